@@ -1,0 +1,1 @@
+"""Turns a question's text into probabilities over topics."""
