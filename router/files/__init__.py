@@ -1,0 +1,1 @@
+"""Tables of rows in and out: CSV, TSV, xlsx, JSON and JSON Lines."""

@@ -1,0 +1,119 @@
+"""The one reader of users' tables: CSV, TSV, xlsx, JSON and JSON Lines, gzipped or not."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from router.files.delimited import read_delimited
+from router.files.json_rows import read_json, read_json_lines
+from router.files.limits import MAX_FILE_BYTES, MAX_ROW_CHARACTERS, MAX_WORKBOOK_BYTES, MEBIBYTE
+from router.files.rows import Column, FileError, Row, RowError
+from router.files.workbooks import read_workbook
+
+__all__ = ["Column", "FileError", "Row", "RowError", "read_rows"]
+
+_GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+def read_rows(
+    source: Path | IO[bytes],
+    *,
+    name: str | None = None,
+    columns: Sequence[Column],
+    encoding: str = "utf-8",
+    max_bytes: int = MAX_FILE_BYTES,
+) -> Iterator[Row]:
+    """Stream the rows of a file or a binary stream, which need not be seekable.
+
+    `name` is what messages call the file. `max_bytes` limits its size after decompression.
+    Iterating raises `FileError` when the file as a whole cannot be read; a single bad row is
+    yielded all the same, and raises `RowError` from its accessors.
+    """
+    file = name or (str(source) if isinstance(source, Path) else "the file")
+    try:
+        with ExitStack() as stack:
+            raw = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            stream = _limited(raw, file, max_bytes)
+            if stream.peek().startswith(_GZIP):
+                stream = _limited(gzip.GzipFile(fileobj=stream), file, max_bytes)
+            yield from _read(stream, file, columns, encoding, max_bytes)
+    except UnicodeError:
+        raise FileError(
+            f"{file} is not {encoding} text. Save it as UTF-8, or name its encoding with the "
+            "encoding option: --encoding cp1256 for Arabic Windows, or --encoding utf-16 for "
+            "Excel's Unicode Text."
+        ) from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise FileError(f"{file} is a damaged or incomplete gzip file.") from None
+    except OSError as error:
+        raise FileError(f"{file} cannot be read: {error.strerror or error}.") from None
+
+
+def _read(
+    stream: io.BufferedReader, file: str, columns: Sequence[Column], encoding: str, max_bytes: int
+) -> Iterator[Row]:
+    head = stream.peek()
+    if head.startswith(_OLD_OFFICE):
+        raise FileError(f"{file} is an old .xls workbook or has a password. Save it as plain xlsx.")
+    if head.startswith(_ZIP):
+        limit = min(max_bytes, MAX_WORKBOOK_BYTES)
+        return read_workbook(_limited(stream, file, limit).read(), file, columns, limit)
+
+    try:
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        text = io.TextIOWrapper(stream, encoding=codec)
+    except LookupError:
+        raise FileError(f"{encoding!r} is not a known encoding. Try utf-8 or cp1256.") from None
+    opening = head.decode(codec, errors="ignore").lstrip()[:1]
+    if not head:
+        raise FileError(f"{file} is empty.")
+    suffix = PurePath(file.lower().removesuffix(".gz")).suffix
+    if suffix in (".jsonl", ".ndjson") and opening != "[":
+        return read_json_lines(_lines(text, file), file, columns)
+    if suffix == ".json" or (opening in ("[", "{") and suffix not in (".csv", ".tsv")):
+        return read_json(text.read, file, columns)
+    return read_delimited(_lines(text, file), file, columns)
+
+
+def _lines(text: IO[str], file: str) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_ROW_CHARACTERS:
+            raise FileError(
+                f"{file}, line {number}: is longer than {MAX_ROW_CHARACTERS:,} characters."
+            )
+        yield line
+
+
+def _limited(stream: IO[bytes] | io.BufferedIOBase, file: str, limit: int) -> io.BufferedReader:
+    return io.BufferedReader(_Limited(stream, file, limit), buffer_size=1 << 16)
+
+
+class _Limited(io.RawIOBase):
+    """Passes bytes through up to a limit. Closing it leaves the caller's stream open."""
+
+    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, file: str, limit: int) -> None:
+        self._stream = stream
+        self._file = file
+        self._limit = limit
+        self._count = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._count += len(data)
+        if self._count > self._limit:
+            raise FileError(
+                f"{self._file} holds more than {self._limit / MEBIBYTE:,.0f} MiB. "
+                "Split it into smaller files."
+            )
+        buffer[: len(data)] = data
+        return len(data)

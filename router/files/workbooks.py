@@ -1,0 +1,100 @@
+"""Read the sheets of an xlsx workbook."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from router.files.grids import (
+    HEADER_SEARCH_ROWS,
+    GridLine,
+    find_header,
+    missing_columns,
+    no_header,
+    rows_under,
+)
+from router.files.limits import MAX_SHEET_CELLS, MEBIBYTE
+from router.files.rows import Column, FileError, Row
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*(?<!/)>""")
+
+
+def read_workbook(
+    content: bytes, file: str, columns: Sequence[Column], max_bytes: int
+) -> Iterator[Row]:
+    """Read every visible sheet that has the required columns."""
+    try:
+        _check_size(content, file, max_bytes)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [
+            sheet.name
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+        nearest, any_read = None, False
+        for name in names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+            header = find_header(islice(_lines(sheet), HEADER_SEARCH_ROWS), columns)
+            if header is None or missing_columns(header, columns):
+                nearest = nearest or header
+                continue
+            any_read = True
+            place = file if len(names) == 1 else f"{file}, sheet {name}"
+            yield from rows_under(header, _lines(sheet), place, columns)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise FileError(f"{file} is not a readable xlsx workbook ({error}).") from None
+    if not any_read:
+        raise no_header(file, nearest, columns)
+
+
+def _lines(sheet: CalamineSheet) -> Iterator[GridLine]:
+    if sheet.start is None:
+        return
+    for number, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        cells: list[object] = [
+            ValueError(f"holds the spreadsheet error {cell.value}")
+            if isinstance(cell, CellError)
+            else cell
+            for cell in row
+        ]
+        yield number, cells
+
+
+def _check_size(content: bytes, file: str, max_bytes: int) -> None:
+    """Refuse before loading: calamine allocates a sheet's whole rectangle, however sparse."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise FileError(f"{file} is a zip archive but not an xlsx workbook. Save it as xlsx.")
+        if sum(member.file_size for member in archive.infolist()) > max_bytes:
+            raise FileError(
+                f"{file} unpacks to more than {max_bytes // MEBIBYTE:,} MiB. "
+                "Split it, or save it as CSV."
+            )
+        for member in archive.infolist():
+            letters, height, tail = set(), 0, b""
+            with archive.open(member) as part:
+                while chunk := part.read(MEBIBYTE):
+                    for column, row in _FILLED_CELL.findall(tail + chunk):
+                        letters.add(column)
+                        height = max(height, int(row))
+                    tail = chunk[-500:]
+            if height * max(map(_column_number, letters), default=0) > MAX_SHEET_CELLS:
+                raise FileError(
+                    f"{file} has a sheet that spans more than {MAX_SHEET_CELLS:,} cells. "
+                    "Delete any stray cell far from the table, or save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[:-9:-1]))
