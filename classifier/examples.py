@@ -1,0 +1,19 @@
+"""What models are trained and evaluated on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Example:
+    """A question and what is known of its topic.
+
+    `topics` lists every topic that the label allows: none when it is unlabelled, several when the
+    label is partial. Examples that share a `group` are near-duplicates and are held out together.
+    """
+
+    text: str
+    topics: tuple[str, ...] = ()
+    title: str | None = None
+    answer: str | None = None
+    weight: float = 1.0
+    group: str | None = None
