@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from router.errors import InvalidInput
 from router.files.grids import (
     HEADER_SEARCH_ROWS,
     GridLine,
@@ -53,12 +54,16 @@ def _parse(lines: Iterable[str], separator: str) -> Iterator[GridLine]:
             yield first, [_unguard(cell) for cell in next(reader)]
         except StopIteration:
             return
-        except csv.Error as error:
-            cause = (
-                f"a cell is longer than {MAX_ROW_CHARACTERS:,} characters"
-                if "field limit" in str(error)
-                else 'a quoted cell is not closed properly (write a quote inside one as "")'
-            )
-            if reader.line_num > first:
-                cause += f", so lines {first} to {reader.line_num} were not read"
-            yield first, cause
+        except csv.Error:
+            yield first, _stray_quote(first, reader.line_num)
+
+
+def _stray_quote(first: int, last: int) -> InvalidInput:
+    if last == first:
+        return InvalidInput('text follows a closing quote; write a quote inside a cell as ""')
+    return InvalidInput(
+        "a quote is not closed properly, so lines {first} to {last} were not read; "
+        'write a quote inside a cell as ""',
+        first=first,
+        last=last,
+    )

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from router.errors import InvalidInput
 from router.files.rows import Column, FileError, Row, match_headers
 
 HEADER_SEARCH_ROWS = 50
 
 # A line's number, and its cells or the reason that it has none.
-GridLine = tuple[int, Sequence[object] | str]
+GridLine = tuple[int, Sequence[object] | InvalidInput]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ def find_header(lines: Iterable[GridLine], columns: Sequence[Column]) -> Header 
     candidates = (
         Header(number, cells, match_headers(map(str, cells), columns))
         for number, cells in lines
-        if not isinstance(cells, str)
+        if not isinstance(cells, InvalidInput)
     )
     best = max(candidates, key=lambda header: len(header.positions), default=None)
     return best if best and best.positions else None
@@ -41,8 +42,17 @@ def no_header(file: str, header: Header | None, columns: Sequence[Column]) -> Fi
         " or ".join((column.name, *column.aliases)) for column in missing_columns(header, columns)
     )
     if header is None:
-        return FileError(f"{file} has no header row. Add one that names the columns: {wanted}.")
-    return FileError(f"{file}, line {header.line}: the header lacks a column named {wanted}.")
+        return FileError(
+            "{file} has no header row. Add one that names the columns: {wanted}.",
+            file=file,
+            wanted=wanted,
+        )
+    return FileError(
+        "{file}, line {line}: the header lacks a column named {wanted}.",
+        file=file,
+        line=header.line,
+        wanted=wanted,
+    )
 
 
 def rows_under(
@@ -50,19 +60,26 @@ def rows_under(
 ) -> Iterator[Row]:
     for name, found in header.positions.items():
         if len(found) > 1:
-            raise FileError(f"{file}, line {header.line}: the header names {name} twice.")
+            raise FileError(
+                "{file}, line {line}: the header names {name} twice.",
+                file=file,
+                line=header.line,
+                name=name,
+            )
     positions = [(name, found[0]) for name, found in header.positions.items()]
     required = frozenset(column.name for column in columns if column.required)
     width = len(header.cells)
     for number, cells in lines:
         if number <= header.line or cells == header.cells:
             continue
-        if isinstance(cells, str):
+        if isinstance(cells, InvalidInput):
             yield Row(file, number, {}, fault=cells)
         elif len(cells) > width and not _blank(cells[width:]):
-            fault = (
-                f"has {len(cells)} cells but the header has {width}; "
-                "put quotes around text that contains the separator"
+            fault = InvalidInput(
+                "has {count} cells but the header has {width}; "
+                "put quotes around text that contains the separator",
+                count=len(cells),
+                width=width,
             )
             yield Row(file, number, {}, fault=fault)
         elif not _blank(cells):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from router.errors import InvalidInput
 from router.files.limits import MAX_JSON_OBJECT_CHARACTERS
 from router.files.rows import Column, FileError, Row, match_headers
 
@@ -68,17 +69,17 @@ def _row_maker(file: str, columns: Sequence[Column]) -> Callable[[int, object], 
 
     def to_row(line: int, record: object) -> Row:
         if not isinstance(record, dict):
-            return Row(file, line, {}, fault="is not a JSON object with named fields")
+            return Row(file, line, {}, fault=InvalidInput("is not a JSON object with named fields"))
         cells = {name: record[key] for name, key in keys_of_columns(tuple(record)).items()}
         return Row(file, line, cells, required)
 
     return to_row
 
 
-def _not_json(error: Exception) -> str:
+def _not_json(error: Exception) -> InvalidInput:
     if isinstance(error, json.JSONDecodeError):
-        return f"is not valid JSON ({error.msg.removesuffix(' at').lower()})"
-    return "is not valid JSON (it is nested too deeply, or holds an enormous number)"
+        return InvalidInput("is not valid JSON ({why})", why=error.msg.removesuffix(" at").lower())
+    return InvalidInput("is nested too deeply, or holds an enormous number")
 
 
 class _Document:
@@ -123,7 +124,7 @@ class _Document:
             if following == ",":
                 self._move(self._at + 1)
             elif following != "]":
-                raise self._error("is not valid JSON (a comma or the list's closing ] is missing)")
+                raise self._error(InvalidInput("a comma or the JSON list's closing ] is missing"))
         self._move(self._at + 1)
 
     def _move(self, position: int) -> None:
@@ -134,8 +135,11 @@ class _Document:
         held = len(self._text) - self._at
         if held > MAX_JSON_OBJECT_CHARACTERS:
             raise self._error(
-                f"one JSON value is longer than {MAX_JSON_OBJECT_CHARACTERS:,} characters; "
-                "save the records as a plain list or as JSON Lines"
+                InvalidInput(
+                    "one JSON value is longer than {limit:,} characters; "
+                    "save the records as a plain list or as JSON Lines",
+                    limit=MAX_JSON_OBJECT_CHARACTERS,
+                )
             )
         # Doubling keeps the repeated parsing of one long value linear.
         more = self._read(max(_CHUNK, held))
@@ -143,5 +147,7 @@ class _Document:
             self._text, self._at = self._text[self._at :] + more, 0
         return bool(more)
 
-    def _error(self, cause: str) -> FileError:
-        return FileError(f"{self._file}, line {self.line}: {cause}.")
+    def _error(self, cause: InvalidInput) -> FileError:
+        return FileError(
+            "{file}, line {line}: {cause}", file=self._file, line=self.line, cause=cause
+        )

@@ -46,14 +46,16 @@ def read_rows(
             yield from _read(stream, file, columns, encoding, max_bytes)
     except UnicodeError:
         raise FileError(
-            f"{file} is not {encoding} text. Save it as UTF-8, or name its encoding with the "
+            "{file} is not {encoding} text. Save it as UTF-8, or name its encoding with the "
             "encoding option: --encoding cp1256 for Arabic Windows, or --encoding utf-16 for "
-            "Excel's Unicode Text."
+            "Excel's Unicode Text.",
+            file=file,
+            encoding=encoding,
         ) from None
     except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise FileError(f"{file} is a damaged or incomplete gzip file.") from None
+        raise FileError("{file} is a damaged or incomplete gzip file.", file=file) from None
     except OSError as error:
-        raise FileError(f"{file} cannot be read: {error.strerror or error}.") from None
+        raise FileError("{file} cannot be read: {why}.", file=file, why=error.strerror) from None
 
 
 def _read(
@@ -61,7 +63,9 @@ def _read(
 ) -> Iterator[Row]:
     head = stream.peek()
     if head.startswith(_OLD_OFFICE):
-        raise FileError(f"{file} is an old .xls workbook or has a password. Save it as plain xlsx.")
+        raise FileError(
+            "{file} is an old .xls workbook or has a password. Save it as plain xlsx.", file=file
+        )
     if head.startswith(_ZIP):
         limit = min(max_bytes, MAX_WORKBOOK_BYTES)
         return read_workbook(_limited(stream, file, limit).read(), file, columns, limit)
@@ -70,10 +74,12 @@ def _read(
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         text = io.TextIOWrapper(stream, encoding=codec)
     except LookupError:
-        raise FileError(f"{encoding!r} is not a known encoding. Try utf-8 or cp1256.") from None
+        raise FileError(
+            "{name} is not a known encoding. Try utf-8 or cp1256.", name=encoding
+        ) from None
     opening = head.decode(codec, errors="ignore").lstrip()[:1]
     if not head:
-        raise FileError(f"{file} is empty.")
+        raise FileError("{file} is empty.", file=file)
     suffix = PurePath(file.lower().removesuffix(".gz")).suffix
     if suffix in (".jsonl", ".ndjson") and opening != "[":
         return read_json_lines(_lines(text, file), file, columns)
@@ -86,7 +92,10 @@ def _lines(text: IO[str], file: str) -> Iterator[str]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), ""), 1):
         if len(line) > MAX_ROW_CHARACTERS:
             raise FileError(
-                f"{file}, line {number}: is longer than {MAX_ROW_CHARACTERS:,} characters."
+                "{file}, line {line}: is longer than {limit:,} characters.",
+                file=file,
+                line=number,
+                limit=MAX_ROW_CHARACTERS,
             )
         yield line
 
@@ -112,8 +121,9 @@ class _Limited(io.RawIOBase):
         self._count += len(data)
         if self._count > self._limit:
             raise FileError(
-                f"{self._file} holds more than {self._limit / MEBIBYTE:,.0f} MiB. "
-                "Split it into smaller files."
+                "{file} holds more than {limit:,g} MiB. Split it into smaller files.",
+                file=self._file,
+                limit=self._limit / MEBIBYTE,
             )
         buffer[: len(data)] = data
         return len(data)

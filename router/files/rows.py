@@ -25,11 +25,14 @@ class FileError(InvalidInput):
 class RowError(InvalidInput):
     """One row is wrong; the rows after it can still be read."""
 
-    def __init__(self, row: "Row", column: str | None, cause: str) -> None:
-        place = row.place if column is None else f"{row.place}, column {column}"
-        super().__init__(f"{place}: {cause}")
+    def __init__(self, row: "Row", column: str | None, cause: InvalidInput) -> None:
+        place = "{file}, line {line}" if column is None else "{file}, line {line}, column {column}"
+        super().__init__(
+            place + ": {cause}", file=row.file, line=row.line, column=column, cause=cause
+        )
         self.line = row.line
         self.column = column
+        # An error of its own, so that a page can translate it and show it beside the line.
         self.cause = cause
 
 
@@ -79,15 +82,11 @@ class Row:
     line: int
     cells: Mapping[str, object]
     required: frozenset[str] = frozenset()
-    fault: str | None = None
+    fault: InvalidInput | None = None
 
-    @property
-    def place(self) -> str:
-        return f"{self.file}, line {self.line}"
-
-    def error(self, column: str | None, cause: str) -> RowError:
+    def error(self, column: str | None, template: str, /, **values: object) -> RowError:
         """An error at this row, for the caller's own checks."""
-        return RowError(self, column, cause)
+        return RowError(self, column, InvalidInput(template, **values))
 
     def has(self, column: str) -> bool:
         """Whether the file has this column, even if this row leaves it blank."""
@@ -96,12 +95,12 @@ class Row:
     def value(self, column: str) -> object:
         """The cell as the file holds it; None when blank."""
         if self.fault:
-            raise self.error(None, self.fault)
+            raise RowError(self, None, self.fault)
         value = self.cells.get(column)
         if value is None or (isinstance(value, str) and (not value or value.isspace())):
             return None
-        if isinstance(value, Exception):
-            raise self.error(column, str(value))
+        if isinstance(value, InvalidInput):
+            raise RowError(self, column, value)
         return value
 
     def text(self, column: str) -> str:
@@ -140,7 +139,7 @@ class Row:
             return None
         word = spelling_key(text[:20])
         if word not in _YES | _NO:
-            raise self.error(column, f"{text[:40]!r} is neither yes nor no")
+            raise self.error(column, "{text!r} is neither yes nor no", text=text[:40])
         return word in _YES
 
     def integer(self, column: str) -> int | None:
@@ -150,7 +149,9 @@ class Row:
         # "5,000" and "5.000" are five thousand in one country and five in another.
         number = _WHOLE_NUMBER.fullmatch(text)
         if number is None:
-            raise self.error(column, f"{text[:40]!r} is not a whole number in plain digits")
+            raise self.error(
+                column, "{text!r} is not a whole number in plain digits", text=text[:40]
+            )
         return int(number[1])
 
     def as_text(self, column: str, value: object) -> str:

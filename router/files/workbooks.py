@@ -16,6 +16,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from router.errors import InvalidInput
 from router.files.grids import (
     HEADER_SEARCH_ROWS,
     GridLine,
@@ -53,7 +54,9 @@ def read_workbook(
             place = file if len(names) == 1 else f"{file}, sheet {name}"
             yield from rows_under(header, _lines(sheet), place, columns)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
-        raise FileError(f"{file} is not a readable xlsx workbook ({error}).") from None
+        raise FileError(
+            "{file} is not a readable xlsx workbook ({why}).", file=file, why=str(error)
+        ) from None
     if not any_read:
         raise no_header(file, nearest, columns)
 
@@ -61,9 +64,10 @@ def read_workbook(
 def _lines(sheet: CalamineSheet) -> Iterator[GridLine]:
     if sheet.start is None:
         return
-    for number, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows, 1):
         cells: list[object] = [
-            ValueError(f"holds the spreadsheet error {cell.value}")
+            InvalidInput("holds the spreadsheet error {code}", code=cell.value)
             if isinstance(cell, CellError)
             else cell
             for cell in row
@@ -75,11 +79,14 @@ def _check_size(content: bytes, file: str, max_bytes: int) -> None:
     """Refuse before loading: calamine allocates a sheet's whole rectangle, however sparse."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise FileError(f"{file} is a zip archive but not an xlsx workbook. Save it as xlsx.")
+            raise FileError(
+                "{file} is a zip archive but not an xlsx workbook. Save it as xlsx.", file=file
+            )
         if sum(member.file_size for member in archive.infolist()) > max_bytes:
             raise FileError(
-                f"{file} unpacks to more than {max_bytes // MEBIBYTE:,} MiB. "
-                "Split it, or save it as CSV."
+                "{file} unpacks to more than {limit:,g} MiB. Split it, or save it as CSV.",
+                file=file,
+                limit=max_bytes / MEBIBYTE,
             )
         for member in archive.infolist():
             letters, height, tail = set(), 0, b""
@@ -91,8 +98,10 @@ def _check_size(content: bytes, file: str, max_bytes: int) -> None:
                     tail = chunk[-500:]
             if height * max(map(_column_number, letters), default=0) > MAX_SHEET_CELLS:
                 raise FileError(
-                    f"{file} has a sheet that spans more than {MAX_SHEET_CELLS:,} cells. "
-                    "Delete any stray cell far from the table, or save it as CSV."
+                    "{file} has a sheet that spans more than {limit:,} cells. "
+                    "Delete any stray cell far from the table, or save it as CSV.",
+                    file=file,
+                    limit=MAX_SHEET_CELLS,
                 )
 
 

@@ -37,7 +37,11 @@ class Format(StrEnum):
             return cls(path.name.lower().removesuffix(".gz").rpartition(".")[2])
         except ValueError:
             endings = ", ".join(f".{member}" for member in cls)
-            raise FileError(f"{path} must end in one of {endings}, with or without .gz.") from None
+            raise FileError(
+                "{file} must end in one of {endings}, with or without .gz.",
+                file=path,
+                endings=endings,
+            ) from None
 
     @property
     def media_type(self) -> str:
@@ -74,11 +78,11 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]
             with ExitStack() as stack:
                 output: io.BufferedIOBase = stack.enter_context(draft.open("wb"))
                 if path.suffix.lower() == ".gz":
-                    output = stack.enter_context(gzip.GzipFile(fileobj=output, compresslevel=3))
+                    output = stack.enter_context(gzip.open(output, "wb", compresslevel=3))
                 output.writelines(pieces)
             draft.replace(path)
     except OSError as error:
-        raise FileError(f"{path} cannot be written: {error.strerror or error}.") from None
+        raise FileError("{file} cannot be written: {why}.", file=path, why=error.strerror) from None
 
 
 def _json(header: Sequence[str], rows: Iterable[Sequence[Cell]], as_list: bool) -> Iterator[bytes]:
@@ -135,9 +139,11 @@ def _workbook(
                         sheet.write_number(number, position, cell)
                     elif len(cell) > _EXCEL_CELL_CHARACTERS:
                         raise FileError(
-                            f"Row {number + 1}, column {header[position]} is longer than the "
-                            f"{_EXCEL_CELL_CHARACTERS:,} characters that an Excel cell holds. "
-                            "Export CSV or JSON Lines instead."
+                            "Row {row}, column {column} is longer than the {limit:,} characters "
+                            "that an Excel cell holds. Export CSV or JSON Lines instead.",
+                            row=number + 1,
+                            column=header[position],
+                            limit=_EXCEL_CELL_CHARACTERS,
                         )
                     elif cell:
                         sheet.write_string(number, position, cell)

@@ -1,0 +1,1 @@
+"""Archived and published fatwas: what the classifier learns from and muftis refer to."""

@@ -1,0 +1,13 @@
+"""Imports every table, so that `Base.metadata` is whole."""
+
+import router.accounts.models
+import router.answers.models
+import router.assignment.models
+import router.corpus.models
+import router.jobs.models
+import router.mail.models
+import router.options
+import router.oversight.models
+import router.questions.models
+import router.sites.models
+import router.topics.models  # noqa: F401
