@@ -1,0 +1,1 @@
+"""Alembic migrations. A file's name starts with its four-digit revision."""

@@ -1,0 +1,1 @@
+"""The service: database, desk rules, jobs, API, dashboard and command line."""

@@ -1,0 +1,1 @@
+"""Drafting, reviewing, releasing and publishing answers."""

@@ -1,0 +1,7 @@
+"""The present moment, always in UTC."""
+
+from datetime import UTC, datetime
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,34 @@
+"""Every background job, with its queue and how often it runs unasked."""
+
+import pkgutil
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from router.desk import Desk
+
+
+@dataclass(frozen=True)
+class Job:
+    """A function of the desk that does a batch of whatever the database says is due.
+
+    It returns True when more is left. It takes no other argument, so a repeated message is
+    harmless, and the periodic run makes up for a lost one.
+    """
+
+    queue: str
+    function: str
+    every_seconds: float
+
+    def run(self, desk: "Desk") -> bool:
+        return bool(pkgutil.resolve_name(self.function)(desk))
+
+
+JOBS = {
+    "classify": Job("classification", "router.questions.classification:classify_received", 5),
+    "route": Job("routing", "router.assignment.routing:route", 5),
+    "upkeep": Job("routing", "router.assignment.upkeep:keep_up", 20),
+    "retention": Job("routing", "router.questions.erasure:erase_expired", 600),
+}
+
+QUEUES = ("classification", "routing", "delivery", "training", "crawling")

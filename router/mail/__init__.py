@@ -1,0 +1,1 @@
+"""Email to the desk's people, from an outbox."""

@@ -1,0 +1,1 @@
+"""What admins watch: alerts and the audit log."""

@@ -1,0 +1,1 @@
+"""A question's life, from intake to erasure."""

@@ -1,0 +1,1 @@
+"""The fatwa sites that send questions, and their API keys."""

@@ -1,0 +1,1 @@
+"""The desk's topics, which admins can rename, add, merge and retire."""

@@ -1,0 +1,1 @@
+"""Training, judging, keeping and serving models."""

@@ -1,0 +1,1 @@
+"""Telling sites about their questions, from an outbox."""
