@@ -118,6 +118,9 @@ def _rules() -> _Rules:
             for labels, table in rules["under"].items():
                 for slugs in labels.split("|"):
                     under.setdefault(_parse_label(slugs), _Phrases()).add(table)
+    for topic in default_taxonomy().topics:
+        for name in (topic.slug, topic.name_ar, topic.name_en):
+            names.alone.setdefault(_Name.parse(name).terms, frozenset([topic.slug]))
     return _Rules(frozenset(filler), names, under)
 
 

@@ -1,11 +1,18 @@
 """Keep near-duplicate fatwas in one group, so that they never straddle a training split."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from router.corpus.models import Sketch
 
-_BATCH = 10_000
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_BATCH = 5000
 
 
 def group_near_duplicates(db: Session) -> None:
@@ -36,20 +43,26 @@ def group_near_duplicates(db: Session) -> None:
     same = np.flatnonzero(keys[by_key][1:] == keys[by_key][:-1])
     new_keys = keys[minhash.join(first, by_key[same], by_key[same + 1])]
 
-    table = Sketch.metadata.tables[Sketch.__tablename__]
     # A question that was edited meanwhile has another key, and waits for the next run.
-    update = (
+    table = Sketch.metadata.tables[Sketch.__tablename__]
+    move = (
         sa.update(table)
         .where(table.c.number == sa.bindparam("row"), table.c.group_key == sa.bindparam("old"))
-        .values(group_key=sa.bindparam("new"), compared=True)
+        .values(group_key=sa.bindparam("new"))
     )
-    # Old rows first: until the new ones are marked, the next run would find the same links.
-    changed = np.r_[np.flatnonzero(~is_new & (keys != new_keys)), np.flatnonzero(is_new)]
-    for start in range(0, len(changed), _BATCH):
-        at = changed[start : start + _BATCH]
-        values = np.c_[numbers[at], keys[at], new_keys[at]].tolist()
-        db.execute(update, [{"row": row, "old": old, "new": new} for row, old, new in values])
+    for moves in _batches(np.c_[numbers, keys, new_keys][keys != new_keys]):
+        db.execute(move, [{"row": row, "old": old, "new": new} for row, old, new in moves])
         db.commit()
+    # Only now, so that a run that is cut short leaves them for the next to compare.
+    for done in _batches(np.c_[numbers, new_keys][is_new]):
+        rows_done, keys_done = zip(*done, strict=True)
+        unedited = table.c.number.in_(rows_done) & table.c.group_key.in_(keys_done)
+        db.execute(sa.update(table).where(unedited).values(compared=True))
+        db.commit()
+
+
+def _batches(rows: "NDArray[np.int64]") -> Iterator[list[list[int]]]:
+    return (rows[start : start + _BATCH].tolist() for start in range(0, len(rows), _BATCH))
 
 
 def group_name(key: int) -> str:

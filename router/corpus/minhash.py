@@ -3,17 +3,18 @@
 import hashlib
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.text import search_terms
 from router.corpus.wording import FORMULAS
 
 HASHES = 64
 # Of the hashes, the share that two near-duplicates have in common: about that of their word pairs.
-SIMILARITY = 0.6
+SIMILARITY = 0.5
+# A shorter question matches only the same words: one word more or less changes its meaning, and
+# loose matches would chain short questions into one vast group.
+_SHORT = 6
 # Four 16-bit hashes make one 64-bit band. Only sketches that share a band are compared.
 _BAND = 4
 _BANDS = [
@@ -21,27 +22,21 @@ _BANDS = [
     for step, starts in ((1, range(0, HASHES, _BAND)), (HASHES // _BAND, range(HASHES // _BAND)))
     for start in starts
 ]
-_MAX_CHARACTERS = 3000
 _BLOCK = 100_000
 # Stored sketches depend on these, so they come from a hash and not from a library's generator.
 _MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"minhash").digest(8 * HASHES), "<u8") | np.uint64(1)
 
 
-@lru_cache(maxsize=200_000)
-def _word_hashes(token: str) -> tuple[int, ...]:
-    return tuple(zlib.crc32(term.encode()) for term in search_terms(token) if term not in FORMULAS)
-
-
-def sketch(questions: Sequence[str]) -> list[bytes]:
-    """The MinHash of each question."""
+def sketch(questions: Sequence[Sequence[str]]) -> list[bytes]:
+    """The MinHash of each question, given its search terms."""
     hashes: list[int] = []
     starts = []
-    for question in questions:
+    for terms in questions:
         starts.append(len(hashes))
-        for token in question[:_MAX_CHARACTERS].split():
-            hashes += _word_hashes(token)
-        if len(hashes) == starts[-1]:
-            hashes.append(zlib.crc32(question.encode()))
+        telling = [term for term in terms if term not in FORMULAS] or [" ".join(terms) + "?"]
+        if len(telling) < _SHORT:
+            telling = [" ".join(telling)]
+        hashes += map(zlib.crc32, map(str.encode, telling))
         # Pairs the last word with nothing, and not with the next question's first.
         hashes.append(0)
     if not starts:

@@ -14,6 +14,7 @@ from router.corpus.categories import topics_of_paths
 from router.corpus.labels import CORPUS_LOCK, chosen_labels
 from router.corpus.models import FATWA_WORDS, Fatwa, Filing, RemovedFatwa, Sketch
 from router.corpus.records import FatwaRecord, key_of
+from router.corpus.wording import terms_of
 from router.database import Base, is_postgres, lock
 from router.errors import NotFound
 
@@ -124,12 +125,14 @@ def _write(db: Session, records: list[FatwaRecord], before: Mapping[str, FatwaRe
         {name: getattr(record, name) for name in _COLUMNS} | {"filing_key": key, "stored_at": now}
         for record, key in zip(records, keys, strict=True)
     ]
+    asked = {record.stable_id: terms_of(record.question) for record in records}
+    searched = [terms_of(record.title or "") + asked[record.stable_id] for record in records]
     reworded = [
         record
         for record in records
         if (known := before.get(record.stable_id)) is None or known.question != record.question
     ]
-    sketches = sketch([record.question for record in reworded])
+    sketches = sketch([asked[record.stable_id] for record in reworded])
 
     lock(db, CORPUS_LOCK)
     _upsert(db, Filing, "key", filings)
@@ -147,9 +150,7 @@ def _write(db: Session, records: list[FatwaRecord], before: Mapping[str, FatwaRe
         for record, minhash in zip(reworded, sketches, strict=True)
     ]
     _upsert(db, Sketch, "number", sketch_rows)
-    FATWA_WORDS.put(
-        db, ((numbers[each.stable_id], f"{each.title or ''} {each.question}") for each in records)
-    )
+    FATWA_WORDS.put_terms(db, zip(map(numbers.__getitem__, asked), searched, strict=True))
 
 
 def _filings(db: Session, records: list[FatwaRecord]) -> tuple[list[int], list[dict[str, Any]]]:

@@ -1,4 +1,7 @@
-"""Words that say nothing of what a question is about, as search terms. Model-written."""
+"""A question's search terms, and the model-written lists of those that say nothing of it."""
+
+from functools import lru_cache
+from itertools import chain
 
 from classifier.text import search_terms
 
@@ -24,3 +27,13 @@ STOP_WORDS = frozenset(
         "there which who when how about"
     )
 )
+
+
+def terms_of(text: str) -> list[str]:
+    """`search_terms`, several times as fast over an archive, where the same words recur."""
+    return list(chain.from_iterable(map(_terms_of_token, text.split())))
+
+
+@lru_cache(maxsize=300_000)
+def _terms_of_token(token: str) -> tuple[str, ...]:
+    return tuple(search_terms(token))
