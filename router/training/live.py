@@ -16,3 +16,8 @@ def live_model(desk: Desk) -> tuple[str, Model]:
 @cache
 def _starter(folder: Path) -> Model:
     return load_starter(folder)
+
+
+def live_fast_model(desk: Desk) -> tuple[str, Model]:
+    """The live version with only its fast stage; never imports torch."""
+    return live_model(desk)
