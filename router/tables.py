@@ -4,6 +4,7 @@ import router.accounts.models
 import router.answers.models
 import router.assignment.models
 import router.corpus.models
+import router.crawls.models
 import router.jobs.models
 import router.mail.models
 import router.options

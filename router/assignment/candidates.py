@@ -67,7 +67,7 @@ def load_candidates(
             muftis.where(Mufti.id.in_(only)),
             loads.where(Question.assignee_id.in_(only)),
         )
-    load_of = {mufti_id: load for mufti_id, load in db.execute(loads)}
+    load_of = dict(db.execute(loads).all())
     candidates = []
     for row in db.execute(muftis).all():
         mufti_id, primary, secondary, languages, sites, madhhab, is_woman, *rest = row

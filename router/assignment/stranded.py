@@ -28,7 +28,7 @@ _MESSAGES: dict[Obstacle, str] = {
         "{madhhab}."
     ),
     Bar.WOMAN_SCHOLAR: translatable(
-        "Waiting questions: {count}. They ask for a woman scholar, and none meets their other needs."
+        "Waiting questions: {count}. They ask for a woman scholar, and none is eligible."
     ),
     Bar.PASSED_ON: translatable(
         "Waiting questions: {count}. Every mufti who could take them has passed them on."

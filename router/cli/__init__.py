@@ -20,6 +20,7 @@ COMMANDS = {
     "user": ("router.accounts.commands:user", "Add people and set their passwords."),
     "mufti": ("router.assignment.commands:mufti", "Import and list the roster."),
     "corpus": ("router.corpus.commands:corpus", "Import, export and label archived fatwas."),
+    "crawl": ("router.crawls.commands:crawl", "Collect published fatwas from web sites."),
 }
 
 

@@ -29,6 +29,7 @@ JOBS = {
     "route": Job("routing", "router.assignment.routing:route", 5),
     "upkeep": Job("routing", "router.assignment.upkeep:keep_up", 20),
     "retention": Job("routing", "router.questions.erasure:erase_expired", 600),
+    "crawl": Job("crawling", "router.crawls.running:start_due_crawls", 30),
 }
 
 QUEUES = ("classification", "routing", "delivery", "training", "crawling")

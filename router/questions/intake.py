@@ -76,7 +76,7 @@ def _followed_up(db: Session, site: Site, submissions: Sequence[Submission]) -> 
     rows = sa.select(Question.public_id, Question.id).where(
         sent_by(site.id), Question.public_id.in_(wanted)
     )
-    found = {public_id: row_id for public_id, row_id in db.execute(rows)}
+    found = dict(db.execute(rows).all())
     if missing := wanted - found.keys():
         raise InvalidInput("follow_up_to: this site has no question {id}.", id=min(missing))
     return found

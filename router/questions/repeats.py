@@ -55,9 +55,9 @@ def repeats_of(db: Session, question: Question) -> Sequence[Question]:
 
 
 def unlink_repeats(db: Session, question: Question) -> None:
-    """The question will never be answered, so its repeats stand on their own again."""
+    """The question is withdrawn or erased, so its repeats stand on their own again."""
     for repeat in repeats_of(db, question):
+        repeat.repeat_of_id = None
         if repeat.status is Status.LINKED:
-            repeat.repeat_of_id = None
             record(db, repeat, EventKind.UNLINKED, Status.RECEIVED)
             wake(db, "route")

@@ -79,6 +79,7 @@ class EventKind(StrEnum):
     ADVISED = "advised"
     CLARIFICATION_ASKED = "clarification_asked"
     CLARIFIED = "clarified"
+    GROUPED = "grouped"
     SUBMITTED = "submitted"
     RETURNED = "returned"
     RELEASED = "released"

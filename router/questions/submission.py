@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
 from router import wording
@@ -27,13 +27,23 @@ def _unless_blank(check: Callable[[str], str]) -> BeforeValidator:
     return checked(lambda text: check(text) if text.strip() else None)
 
 
+@AfterValidator
+def plausible(moment: datetime | None) -> datetime | None:
+    if moment and not 1970 <= moment.year < 2200:
+        raise PydanticCustomError("invalid", "The year must be a Gregorian one from 1970 to 2199.")
+    return moment
+
+
 QuestionText = Annotated[
     str,
     Field(min_length=1, max_length=wording.MAX_QUESTION_LENGTH),
     checked(lambda text: wording.written(text, wording.MAX_QUESTION_LENGTH)),
 ]
+ShortText = Annotated[
+    str, Field(min_length=1, max_length=wording.MAX_NAME_LENGTH, coerce_numbers_to_str=True)
+]
 Label = Annotated[
-    Annotated[str, Field(max_length=wording.MAX_NAME_LENGTH, coerce_numbers_to_str=True)] | None,
+    ShortText | None,
     _unless_blank(lambda text: wording.storable(text, wording.MAX_NAME_LENGTH)),
 ]
 # Forms and many JSON writers send null or "" for a box left unticked.
@@ -57,17 +67,8 @@ class Submission(BaseModel):
         None, description=f"Only a mufti of this school may answer: {', '.join(wording.MADHHABS)}."
     )
     woman_scholar: Tick = Field(False, description="Only a woman may answer.")
-    needed_by: Annotated[datetime | None, _unless_blank(str.strip)] = Field(
+    needed_by: Annotated[datetime | None, _unless_blank(str.strip), plausible] = Field(
         None, description="ISO 8601; with no offset, in the desk's time zone."
     )
     follow_up_to: Label = Field(None, description="The `id` of the earlier question.")
     may_publish: Tick = Field(False, description="The asker consents to publication.")
-
-    @field_validator("needed_by")
-    @classmethod
-    def _plausible(cls, moment: datetime | None) -> datetime | None:
-        if moment and not 2000 <= moment.year < 2200:
-            raise PydanticCustomError(
-                "invalid", "The year must be a Gregorian one from 2000 to 2199."
-            )
-        return moment

@@ -1,0 +1,54 @@
+"""Serves a desk with a production WSGI server, and its jobs when there is no broker."""
+
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+
+import waitress
+
+from router.desk import Desk
+from router.errors import InvalidInput
+from router.jobs.embedded import supervised_jobs
+from router.web.app import create_app
+
+THREADS = 8
+# Waitress stores a body before the application sees it, so it needs an outer limit of its own.
+MAX_REQUEST_BYTES = 256 << 20
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InvalidInput(
+            "Cannot listen on {host} port {port}: {cause}. Choose another with --port.",
+            host=host,
+            port=port,
+            cause=os.strerror(error.errno) if error.errno and error.errno > 0 else error,
+        ) from None
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def serve_desk(desk: Desk, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    """Serve until interrupted or terminated."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with nullcontext() if desk.settings.broker_url else supervised_jobs(desk):
+        server = waitress.create_server(
+            create_app(desk),
+            sockets=[listener],
+            threads=THREADS,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            ident=None,
+        )
+        on_ready()
+        server.run()
