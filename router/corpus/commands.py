@@ -49,7 +49,7 @@ def import_files(
     Good rows are stored and bad ones listed by line and cause; the exit status is then 1.
     Importing a file again updates its fatwas and duplicates none.
     """
-    # A batch is millions of short-lived objects with no cycles; collecting took a fifth of the time.
+    # At the default threshold, collecting short-lived rows takes a fifth of the time.
     gc.set_threshold(200_000)
     reports: list[tuple[Path, ImportReport]] = []
     with open_desk() as desk, desk.sessions() as db, _progress() as progress:

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO
@@ -18,7 +18,7 @@ from router.corpus.categories import CategoryPath, topics_of_paths
 from router.corpus.duplicates import group_near_duplicates
 from router.corpus.models import Fatwa, RemovedFatwa
 from router.corpus.records import FatwaRecord, text_id
-from router.corpus.store import Stored, store_fatwas
+from router.corpus.store import Stored, store_fatwas, stored_records
 from router.errors import InvalidInput
 from router.files.reader import Column, FileError, Row, RowError, read_rows
 from router.files.rows import spelling_key
@@ -105,36 +105,42 @@ def import_fatwas(
     while batch := list(islice(parsed, BATCH_ROWS)):
         ids = [record.stable_id for _, record in batch]
         removed = set(db.scalars(sa.select(RemovedFatwa.id).where(RemovedFatwa.id.in_(ids))))
-        report.removed += sum(fatwa_id in removed for fatwa_id in ids)
-        wanted = {record.stable_id: (row, record) for row, record in batch}
-        for fatwa_id, owner in _taken_ids(db, {key: each[1] for key, each in wanted.items()}):
-            removed.add(fatwa_id)
-            reject(
-                wanted[fatwa_id][0].error(
-                    "id",
-                    "{id} is the id of a different fatwa, from {source}; keep both with "
-                    "--id-prefix, or replace that one with --source {source}",
-                    id=fatwa_id,
-                    source=owner,
-                )
-            )
-        report.stored += store_fatwas(
-            db, (record for _, record in batch if record.stable_id not in removed)
-        )
+        kept = [(row, record) for row, record in batch if record.stable_id not in removed]
+        report.removed += len(batch) - len(kept)
+        report.stored += store_fatwas(db, _without_clashes(db, kept, source, reject))
         db.commit()
     if group:
         group_near_duplicates(db)
     return report
 
 
-def _taken_ids(db: Session, records: dict[str, FatwaRecord]) -> Iterator[tuple[str, str]]:
+def _without_clashes(
+    db: Session,
+    batch: list[tuple[Row, FatwaRecord]],
+    named_source: str | None,
+    reject: Callable[[RowError], None],
+) -> Iterator[FatwaRecord]:
     """Two archives that both count from 1 must not overwrite each other."""
-    sources = db.execute(sa.select(Fatwa.id, Fatwa.source).where(Fatwa.id.in_(records)))
-    moving = [fatwa_id for fatwa_id, source in sources if source != records[fatwa_id].source]
-    stored = sa.select(Fatwa.id, Fatwa.source, Fatwa.question).where(Fatwa.id.in_(moving))
-    for fatwa_id, source, question in db.execute(stored).all():
-        if words(question) != words(records[fatwa_id].question):
-            yield fatwa_id, source
+    arriving = {record.stable_id: record.source for _, record in batch}
+    stored = db.execute(sa.select(Fatwa.id, Fatwa.source).where(Fatwa.id.in_(arriving)))
+    others = stored_records(db, [key for key, source in stored if source != arriving[key]])
+    for row, record in batch:
+        other = others.get(record.stable_id)
+        if other is None:
+            yield record
+        elif words(other.question) == words(record.question):
+            is_named = named_source or row.text("source")
+            yield record if is_named else replace(record, source=other.source)
+        else:
+            reject(
+                row.error(
+                    "id",
+                    "{id} is the id of a different fatwa, from {source}; keep both with "
+                    "--id-prefix, or replace that one by giving this row the source {source}",
+                    id=record.stable_id,
+                    source=other.source,
+                )
+            )
 
 
 class _Parser:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -48,11 +49,13 @@ def read_corpus(
     db.commit()
     group_near_duplicates(db)
     taxonomy = current_taxonomy(db)
-    filings = {
-        filing.key: (filing.categories, topics, filing.topics_given)
-        for filing in db.scalars(sa.select(Filing))
-        if (topics := taxonomy.resolve_all(filing.topics)) or not labelled_only
-    }
+
+    @cache
+    def filed(key: int) -> tuple[list[list[str]], tuple[str, ...], bool]:
+        filing = filings.get(key) or db.get_one(Filing, key)
+        return filing.categories, taxonomy.resolve_all(filing.topics), filing.topics_given
+
+    filings = {filing.key: filing for filing in db.scalars(sa.select(Filing))}
     columns = [getattr(Fatwa, name) for name in CorpusRow.__match_args__[:-4]]
     query = sa.select(Fatwa.number, Fatwa.filing_key, Sketch.group_key, *columns).join(Sketch)
     if source is not None:
@@ -64,6 +67,7 @@ def read_corpus(
     ).all():
         last = page[-1][0]
         for _, filing_key, group_key, *values in page:
-            if filing_key in filings:
-                values += (*filings[filing_key], group_name(group_key))
-                yield CorpusRow(*values)
+            values += (*filed(filing_key), group_name(group_key))
+            fatwa = CorpusRow(*values)
+            if fatwa.topics or not labelled_only:
+                yield fatwa

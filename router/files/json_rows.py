@@ -12,7 +12,9 @@ from router.files.rows import Column, FileError, Row, match_headers
 _CHUNK = 1 << 18
 _CONTENT = re.compile(r"[^\s\ufeff]")
 # pandas writes NaN for an empty cell; line breaks typed inside a string are harmless.
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+_DECODER = json.JSONDecoder(
+    parse_constant={"Infinity": "inf", "-Infinity": "-inf"}.get, strict=False
+)
 
 
 def read_json_lines(lines: Iterable[str], file: str, columns: Sequence[Column]) -> Iterator[Row]:

@@ -6,6 +6,7 @@ import io
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -45,13 +46,7 @@ def read_rows(
                 stream = _limited(gzip.GzipFile(fileobj=stream), file, max_bytes)
             yield from _read(stream, file, columns, encoding, max_bytes)
     except UnicodeError:
-        raise FileError(
-            "{file} is not {encoding} text. Save it as UTF-8, or name its encoding with the "
-            "encoding option: --encoding cp1256 for Arabic Windows, or --encoding utf-16 for "
-            "Excel's Unicode Text.",
-            file=file,
-            encoding=encoding,
-        ) from None
+        raise _wrong_encoding(file, encoding) from None
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise FileError("{file} is a damaged or incomplete gzip file.", file=file) from None
     except OSError as error:
@@ -82,14 +77,22 @@ def _read(
         raise FileError("{file} is empty.", file=file)
     suffix = PurePath(file.lower().removesuffix(".gz")).suffix
     if suffix in (".jsonl", ".ndjson") and opening != "[":
-        return read_json_lines(_lines(text, file), file, columns)
+        return read_json_lines(_lines(text, file, encoding), file, columns)
     if suffix == ".json" or (opening in ("[", "{") and suffix not in (".csv", ".tsv")):
         return read_json(text.read, file, columns)
-    return read_delimited(_lines(text, file), file, columns)
+    return read_delimited(_lines(text, file, encoding), file, columns)
 
 
-def _lines(text: IO[str], file: str) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), ""), 1):
+def _lines(text: IO[str], file: str, encoding: str) -> Iterator[str]:
+    for number in count(1):
+        try:
+            line = text.readline(MAX_ROW_CHARACTERS + 1)
+        except UnicodeDecodeError as error:
+            # Text is decoded a block at a time, so the bad byte may be some lines further on.
+            further = error.object.count(b"\n", 0, error.start)
+            raise _wrong_encoding(f"{file}, line {number + further},", encoding) from None
+        if not line:
+            return
         if len(line) > MAX_ROW_CHARACTERS:
             raise FileError(
                 "{file}, line {line}: is longer than {limit:,} characters.",
@@ -98,6 +101,15 @@ def _lines(text: IO[str], file: str) -> Iterator[str]:
                 limit=MAX_ROW_CHARACTERS,
             )
         yield line
+
+
+def _wrong_encoding(place: str, encoding: str) -> FileError:
+    return FileError(
+        "{file} is not {encoding} text. Save the file as UTF-8, or name its encoding: "
+        "--encoding cp1256 for Arabic Windows, --encoding utf-16 for Excel's Unicode Text.",
+        file=place,
+        encoding=encoding,
+    )
 
 
 def _limited(stream: IO[bytes] | io.BufferedIOBase, file: str, limit: int) -> io.BufferedReader:

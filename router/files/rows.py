@@ -107,7 +107,7 @@ class Row:
         """The text, trimmed and with plain line ends; "" when an optional column is blank."""
         text = self.as_text(column, self.value(column))
         if not text and column in self.required:
-            raise self.error(column, "is empty")
+            raise self._lacks(column)
         return text
 
     def identifier(self, column: str) -> str | int | None:
@@ -130,14 +130,14 @@ class Row:
             items = [part.strip().strip("[]'\"").strip() for part in parts]
         items = [item for item in items if item]
         if not items and column in self.required:
-            raise self.error(column, "is empty")
+            raise self._lacks(column)
         return items
 
     def yes_no(self, column: str) -> bool | None:
         text = self.text(column)
         if not text:
             return None
-        word = spelling_key(text[:20])
+        word = spelling_key(text[:20]) if text[0].isalnum() else text
         if word not in _YES | _NO:
             raise self.error(column, "{text!r} is neither yes nor no", text=text[:40])
         return word in _YES
@@ -171,6 +171,11 @@ class Row:
         if "\r" in value or "_x000" in value:
             value = _LINE_END.sub("\n", value)
         return value.strip()
+
+    def _lacks(self, column: str) -> RowError:
+        if self.has(column):
+            return self.error(column, "is empty")
+        return self.error(column, "is missing")
 
 
 def _spell(value: object) -> str:

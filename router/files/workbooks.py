@@ -65,6 +65,11 @@ def _lines(sheet: CalamineSheet) -> Iterator[GridLine]:
     if sheet.start is None:
         return
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    # A heading merged down several rows belongs to each, but only the first holds it.
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        merged.setdefault(top + 1, []).append((left - sheet.start[1], bottom + 1))
+    carried: dict[int, tuple[object, int]] = {}
     for number, row in enumerate(rows, 1):
         cells: list[object] = [
             InvalidInput("holds the spreadsheet error {code}", code=cell.value)
@@ -72,6 +77,13 @@ def _lines(sheet: CalamineSheet) -> Iterator[GridLine]:
             else cell
             for cell in row
         ]
+        carried = {at: held for at, held in carried.items() if held[1] >= number}
+        if any(cell != "" for cell in cells):
+            for at, (value, _) in carried.items():
+                cells[at] = value
+        for at, last in merged.get(number, ()):
+            if 0 <= at < len(cells):
+                carried[at] = cells[at], last
         yield number, cells
 
 
