@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
@@ -18,21 +19,36 @@ _KINDS: tuple[Distress, ...] = ("self_harm", "violence", "abuse")
 _SOUNDALIKES = str.maketrans("ظذث", "ضدت", "ء")
 _REPEATED_LETTER = re.compile(r"(.)\1+")
 _CHOICE = re.compile(r"\(([^()]*)\)")
-_LONGEST_WORD = 40
+_LONGEST_REMEMBERED = 40
+
+# A slot is a numbered set of words, any of which can fill one place in a phrase.
+_Slots = frozenset[int]
 
 
 class _Step(NamedTuple):
-    """One word of a phrase, and how many other words may stand before it."""
-
     slot: int
     gap: int
-    forbidden: bool
+    role: Literal["word", "not_after", "not_before"]
 
 
 class _Phrase(NamedTuple):
     kind: Distress
-    needs: frozenset[int]
+    needs: _Slots
     steps: tuple[_Step, ...]
+
+    def occurs(self, places: dict[int, int]) -> bool:
+        """Match at every place at once: bit n of a number stands for the text's nth word."""
+        reached = -1
+        for slot, gap, role in self.steps:
+            here = places.get(slot, 0)
+            if role == "word":
+                for _ in range(gap):
+                    reached |= reached << 1
+                reached = (reached & here) << 1
+            else:
+                for distance in range(gap + 1):
+                    reached &= ~(here << distance + 1 if role == "not_after" else here >> distance)
+        return reached != 0
 
 
 class _Phrasebook:
@@ -40,46 +56,61 @@ class _Phrasebook:
 
     def __init__(self, source: str) -> None:
         book = tomllib.loads(source)
+        self._affixes: dict[str, str] = book["affixes"]
         self._lists: dict[str, str] = book["words"]
         self._slots: dict[str, int] = {}
-        self.slots_of_word: dict[str, set[int]] = {}
+        self._spelt: dict[str, set[str]] = {}
+        self._slots_of: dict[str, _Slots] = defaultdict(frozenset)
         self.phrases = [self._phrase(kind, line) for kind in _KINDS for line in book["signs"][kind]]
 
+    def slots_filled_by(self, word: str) -> _Slots:
+        slots = self._slots_of.get(word, frozenset())
+        if word.startswith(("و", "ف")):
+            return slots | self._slots_of.get(word[1:], frozenset())
+        return slots
+
     def _phrase(self, kind: Distress, line: str) -> _Phrase:
-        steps = []
+        steps: list[_Step] = []
         gap = 0
         for part in line.split():
             if part.startswith("~"):
                 gap = int(part[1:])
+                continue
+            slot = self._slot(part.removeprefix("!"))
+            if part.startswith("!"):
+                steps.append(_Step(slot, gap, "not_before" if steps else "not_after"))
+            elif steps and steps[-1].role == "not_after":
+                # A gap written after a leading exclusion is the reach of that exclusion.
+                steps = [steps[-1]._replace(gap=gap), _Step(slot, 0, "word")]
             else:
-                steps.append(_Step(self._slot(part.removeprefix("!")), gap, part.startswith("!")))
-                gap = 0
-        needs = frozenset(step.slot for step in steps if not step.forbidden)
+                steps.append(_Step(slot, gap, "word"))
+            gap = 0
+        needs = frozenset(step.slot for step in steps if step.role == "word")
         return _Phrase(kind, needs, tuple(steps))
 
     def _slot(self, choices: str) -> int:
         if choices not in self._slots:
             slot = self._slots[choices] = len(self._slots)
-            for spelling in self._spellings(choices):
-                (word,) = _loose_words(spelling)
-                for joined in ("",) if word.isascii() else ("", "و", "ف"):
-                    self.slots_of_word.setdefault(_loosen(joined + word), set()).add(slot)
+            for word in self._words(choices):
+                self._slots_of[word] |= {slot}
         return self._slots[choices]
 
-    def _spellings(self, choices: str) -> Iterator[str]:
-        for choice in choices.replace("|", " ").split():
+    def _words(self, choices: str) -> set[str]:
+        if choices not in self._spelt:
+            self._spelt[choices] = set(self._spell_out(choices))
+        return self._spelt[choices]
+
+    def _spell_out(self, choices: str) -> Iterator[str]:
+        for choice in choices.format_map(self._affixes).replace("|", " ").split():
             if choice.startswith("$"):
-                yield from self._spellings(self._lists[choice[1:]])
+                yield from self._words(self._lists[choice[1:]])
             else:
-                yield from map("".join, product(*(p.split(",") for p in _CHOICE.split(choice))))
-
-
-def _loosen(word: str) -> str:
-    return _REPEATED_LETTER.sub(r"\1", word.translate(_SOUNDALIKES))
+                parts = (part.split(",") for part in _CHOICE.split(choice))
+                yield from _loose_words(" ".join(map("".join, product(*parts))))
 
 
 def _loose_words(text: str) -> list[str]:
-    return [_loosen(word) for word in words(text)]
+    return _REPEATED_LETTER.sub(r"\1", " ".join(words(text)).translate(_SOUNDALIKES)).split()
 
 
 @cache
@@ -87,27 +118,23 @@ def _phrasebook() -> _Phrasebook:
     return _Phrasebook(files("classifier").joinpath("distress.toml").read_text(encoding="utf-8"))
 
 
-def _slots_filled(token: str) -> tuple[frozenset[int], ...]:
-    known = _phrasebook().slots_of_word
-    return tuple(frozenset(known.get(word, ())) for word in _loose_words(token))
+def _read(token: str) -> tuple[_Slots, ...]:
+    """The slots that each word fills, in a run of text without spaces."""
+    return tuple(map(_phrasebook().slots_filled_by, _loose_words(token)))
 
 
-_remembered_slots = lru_cache(maxsize=50_000)(_slots_filled)
+# Normalising costs far more than matching, and askers keep using the same words.
+_read_again = lru_cache(maxsize=30_000)(_read)
 
 
-def _occurs(phrase: _Phrase, places: dict[int, int]) -> bool:
-    """Whether the phrase occurs, given each slot's places in the text as the bits of a number."""
-    reached = -1
-    for step in phrase.steps:
-        here = places.get(step.slot, 0)
-        if step.forbidden:
-            for distance in range(step.gap + 1):
-                reached &= ~(here >> distance)
-        else:
-            for _ in range(step.gap):
-                reached |= reached << 1
-            reached = (reached & here) << 1
-    return reached != 0
+def _places(text: Sequence[_Slots], wanted: _Slots) -> dict[int, int]:
+    """Where each wanted slot is filled, as the bits of a number."""
+    digits: dict[int, bytearray] = defaultdict(lambda: bytearray(b"0" * len(text)))
+    for place, slots in enumerate(reversed(text)):
+        if slots:
+            for slot in slots & wanted:
+                digits[slot][place] = ord("1")
+    return {slot: int(bits, 2) for slot, bits in digits.items()}
 
 
 def signs_of_distress(text: str) -> Distress | None:
@@ -115,14 +142,11 @@ def signs_of_distress(text: str) -> Distress | None:
     read = [
         slots
         for token in text.split()
-        for slots in (_remembered_slots if len(token) <= _LONGEST_WORD else _slots_filled)(token)
+        for slots in (_read_again if len(token) <= _LONGEST_REMEMBERED else _read)(token)
     ]
-    places: dict[int, int] = {}
-    for place, slots in enumerate(read):
-        for slot in slots:
-            places[slot] = places.get(slot, 0) | 1 << place
-    filled = set(places)
-    for phrase in _phrasebook().phrases:
-        if phrase.needs <= filled and _occurs(phrase, places):
-            return phrase.kind
-    return None
+    filled = frozenset[int]().union(*read)
+    possible = [phrase for phrase in _phrasebook().phrases if phrase.needs <= filled]
+    if not possible:
+        return None
+    places = _places(read, frozenset(step.slot for phrase in possible for step in phrase.steps))
+    return next((phrase.kind for phrase in possible if phrase.occurs(places)), None)
