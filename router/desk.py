@@ -45,7 +45,9 @@ class Desk:
         return [sys.executable, "-P", "-m", "router", *arguments]
 
     def child_environment(self) -> dict[str, str]:
-        return {**os.environ, **self.settings.environment()}
+        """This process's variables, with this desk's settings in place of any it inherited."""
+        others = {k: v for k, v in os.environ.items() if not k.upper().startswith("FATWA_")}
+        return others | self.settings.environment()
 
     def close(self) -> None:
         self.waker.flush()

@@ -10,5 +10,8 @@ import router.mail.models
 import router.options
 import router.oversight.models
 import router.questions.models
+import router.reports.models
 import router.sites.models
-import router.topics.models  # noqa: F401
+import router.topics.models
+import router.uploads.models
+import router.webhooks.models  # noqa: F401

@@ -26,7 +26,7 @@ class WorkingHours(Options):
 
     @model_validator(mode="after")
     def _long_enough(self) -> Self:
-        opens, closes = self._shift(date(2001, 1, 1))
+        opens, closes = self.shift(date(2001, 1, 1))
         if closes - opens < timedelta(hours=1):
             raise ValueError("a working day must last at least an hour")
         return self
@@ -36,8 +36,8 @@ class WorkingHours(Options):
         left = timedelta(hours=hours)
         day = start.astimezone(self.time_zone).date() - _DAY
         while True:
-            if day.weekday() in self.days and day not in self.holidays:
-                opens, closes = self._shift(day)
+            if self.works_on(day):
+                opens, closes = self.shift(day)
                 begins = max(opens, start.astimezone(UTC))
                 if begins + left <= closes:
                     return begins + left
@@ -53,7 +53,11 @@ class WorkingHours(Options):
         """A time given with no zone is the desk's own."""
         return moment if moment.tzinfo else moment.replace(tzinfo=self.time_zone)
 
-    def _shift(self, day: date) -> tuple[datetime, datetime]:
+    def works_on(self, day: date) -> bool:
+        return day.weekday() in self.days and day not in self.holidays
+
+    def shift(self, day: date) -> tuple[datetime, datetime]:
+        """When the desk opens on a working day, and when it closes."""
         closing_day = day if self.closes > self.opens else day + _DAY
         return self._at(day, self.opens), self._at(closing_day, self.closes)
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "worker": ("router.jobs.commands:worker", "Run a Celery worker."),
     "scheduler": ("router.jobs.commands:scheduler", "Run Celery beat."),
     "jobs": ("router.jobs.commands:jobs", ""),
+    "uploads": ("router.uploads.commands:uploads", ""),
     "db": ("router.cli.db:db", "Upgrade the database."),
     "site": ("router.sites.commands:site", "Add the sites that send questions."),
     "user": ("router.accounts.commands:user", "Add people and set their passwords."),

@@ -28,7 +28,13 @@ JOBS = {
     "classify": Job("classification", "router.questions.classification:classify_received", 5),
     "route": Job("routing", "router.assignment.routing:route", 5),
     "upkeep": Job("routing", "router.assignment.upkeep:keep_up", 20),
+    "webhooks": Job("delivery", "router.webhooks.couriers:deliver", 5),
+    "webhook_log": Job("delivery", "router.webhooks.log:forget_old_deliveries", 3600),
+    "mail": Job("delivery", "router.mail.sending:send_mail", 30),
+    "digests": Job("delivery", "router.mail.digests:queue_digests", 300),
     "retention": Job("routing", "router.questions.erasure:erase_expired", 600),
+    "figures": Job("delivery", "router.reports.daily:update_figures", 30),
+    "uploads": Job("crawling", "router.uploads.importing:start_importer", 60),
     "crawl": Job("crawling", "router.crawls.running:start_due_crawls", 30),
 }
 

@@ -1,0 +1,1 @@
+"""A throwaway desk to look around in."""
