@@ -1,0 +1,1 @@
+"""A Scrapy project that collects fatwas. Its site readers and messages do not import Scrapy."""
