@@ -1,0 +1,1 @@
+"""Archives of fatwas that admins upload, on their way into the corpus."""
