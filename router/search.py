@@ -67,17 +67,24 @@ class SearchIndex:
         if not is_postgres(db):
             db.execute(sa.text(f"INSERT INTO {self.name} ({self.name}) VALUES ('optimize')"))
 
-    def matching(self, db: Session, query: str, *, every_word: bool = True) -> sa.Select[Any]:
-        """The ids of the rows that hold the query's words, to use in `id.in_(...)`."""
-        return self._search(db, query, every_word)[0]
+    def matching(
+        self, db: Session, query: str, *, every_word: bool = True, tags: Collection[str] = ()
+    ) -> sa.Select[Any]:
+        """The ids of the rows that hold the query's words, to use in `id.in_(...)`.
 
-    def scored(self, db: Session, query: str, *, every_word: bool = True) -> sa.Select[Any]:
+        With `tags`, a row must also hold one of them: made-up terms that were put with its text.
+        """
+        return self._search(db, query, every_word, tags)[0]
+
+    def scored(
+        self, db: Session, query: str, *, every_word: bool = True, tags: Collection[str] = ()
+    ) -> sa.Select[Any]:
         """As `matching`, with the columns `id` and `score`; higher is better."""
-        found, score = self._search(db, query, every_word)
+        found, score = self._search(db, query, every_word, tags)
         return found.add_columns(score.label("score"))
 
     def _search(
-        self, db: Session, query: str, every_word: bool
+        self, db: Session, query: str, every_word: bool, tags: Collection[str]
     ) -> tuple[sa.Select[Any], sa.ColumnElement[Any]]:
         words = _words(search_terms(query))[:MAX_QUERY_WORDS]
         ids, stored = sa.select(self._table.c.rowid.label("id")), self._table.c.words
@@ -85,7 +92,11 @@ class SearchIndex:
             return ids.where(sa.false()), sa.literal(0.0)
         if is_postgres(db):
             joined = (" & " if every_word else " | ").join(f"'{word}'" for word in words)
-            wanted = sa.cast(joined, TSQUERY)
-            return ids.where(stored.op("@@")(wanted)), sa.func.ts_rank(stored, wanted, 1)
+            score = sa.func.ts_rank(stored, sa.cast(joined, TSQUERY), 1)
+            if tags:
+                joined = f"({joined}) & ({' | '.join(_words(tags))})"
+            return ids.where(stored.op("@@")(sa.cast(joined, TSQUERY))), score
         joined = (" AND " if every_word else " OR ").join(f'"{word}"' for word in words)
+        if tags:
+            joined = f"({joined}) AND ({' OR '.join(_words(tags))})"
         return ids.where(stored.op("MATCH")(joined)), -sa.func.bm25(sa.literal_column(self.name))

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from router.database import Base, partial_index
 from router.search import SearchIndex
 
-# Titles and questions, by `Fatwa.number`.
+# Titles, questions and a tag for the source, by `Fatwa.number`.
 FATWA_WORDS = SearchIndex("fatwa_words")
 
 

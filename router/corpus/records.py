@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from router.errors import InvalidInput
 
@@ -54,3 +55,9 @@ def key_of(*parts: object) -> int:
     """A 64-bit key that is the same on every machine."""
     text = json.dumps(parts, ensure_ascii=False)
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+@lru_cache(maxsize=1000)
+def source_tag(source: str) -> str:
+    """Indexed with a fatwa's words, so that searching a small source of a large corpus is quick."""
+    return f"source{key_of(source) % 2**64:x}"

@@ -13,7 +13,7 @@ from router import clock
 from router.corpus.categories import topics_of_paths
 from router.corpus.labels import CORPUS_LOCK, chosen_labels
 from router.corpus.models import FATWA_WORDS, Fatwa, Filing, RemovedFatwa, Sketch
-from router.corpus.records import FatwaRecord, key_of
+from router.corpus.records import FatwaRecord, key_of, source_tag
 from router.corpus.wording import terms_of
 from router.database import Base, is_postgres, lock
 from router.errors import NotFound
@@ -126,7 +126,10 @@ def _write(db: Session, records: list[FatwaRecord], before: Mapping[str, FatwaRe
         for record, key in zip(records, keys, strict=True)
     ]
     asked = {record.stable_id: terms_of(record.question) for record in records}
-    searched = [terms_of(record.title or "") + asked[record.stable_id] for record in records]
+    searched = [
+        [source_tag(record.source), *terms_of(record.title or ""), *asked[record.stable_id]]
+        for record in records
+    ]
     reworded = [
         record
         for record in records

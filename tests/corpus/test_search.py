@@ -56,6 +56,13 @@ def test_a_rare_word_is_found_among_more_common_matches_than_are_ranked(db, foun
     assert found("الصلاة في الطائرة وأنا مسافر")[0] == "plane"
 
 
+def test_a_small_source_is_not_drowned_by_a_large_one(db, found, monkeypatch):
+    monkeypatch.setattr(search, "RANKED_ROWS", 5)
+    crawled = [FatwaRecord(source="big", question=f"زكاة الذهب {number}") for number in range(30)]
+    store_fatwas(db, crawled)
+    assert found("زكاة الذهب 7", sources=["a"]) == ["gold", "land"]
+
+
 def test_search_syntax_is_only_text(found):
     for query in ("", "؟", '" OR *', "a:* & !b'); --", "\0", "\ud83d", "ز" * 50_000):
         assert found(query) == []
