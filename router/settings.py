@@ -8,6 +8,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from router.mail.server import MailServer, sender_address
 
+MIN_SECRET_KEY_LENGTH = 32
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
@@ -19,6 +21,9 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
     encoder: str = "aubmindlab/bert-base-arabertv02"
     base_url: str = "http://127.0.0.1:8000"
+    secret_key: SecretStr | None = Field(None, min_length=MIN_SECRET_KEY_LENGTH)
+    # How many reverse proxies stand before `serve`, each adding to X-Forwarded-For.
+    trusted_proxies: int = Field(0, ge=0, le=10)
     smtp_url: SecretStr | None = None
     mail_from: str | None = Field(None, validate_default=True)
 
@@ -47,6 +52,10 @@ class Settings(BaseSettings):
         if info.data.get("smtp_url"):
             sender_address(sender or "")
         return sender
+
+    @property
+    def is_https(self) -> bool:
+        return self.base_url.startswith("https://")
 
     def environment(self) -> dict[str, str]:
         """The variables that give a child process these same settings."""

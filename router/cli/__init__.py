@@ -20,6 +20,7 @@ COMMANDS = {
     "site": ("router.sites.commands:site", "Add the sites that send questions."),
     "user": ("router.accounts.commands:user", "Add people and set their passwords."),
     "mufti": ("router.assignment.commands:mufti", "Import and list the roster."),
+    "webhook": ("router.webhooks.commands:webhook", "Add, test and replay sites' webhooks."),
     "corpus": ("router.corpus.commands:corpus", "Import, export and label archived fatwas."),
     "crawl": ("router.crawls.commands:crawl", "Collect published fatwas from web sites."),
 }
