@@ -1,16 +1,42 @@
-"""Assembles the Flask application."""
+"""Assembles the API and the dashboard, and serves them as one application."""
 
+from collections.abc import Iterable
+from importlib import import_module
 from importlib.metadata import version
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from apiflask import APIFlask, HTTPError
+from flask import Flask
 
 from router.api.problems import problem_for
 from router.api.setup import mount_api
 from router.desk import Desk
+from router.web import access, errors, language, protection, rendering, sign_in, throttling
 from router.web.context import close_db
+
+# Each of these modules has a `blueprint`.
+PAGES = (
+    "router.web.navigation",
+    "router.web.language",
+)
 
 
 def create_app(desk: Desk) -> APIFlask:
+    """The whole service. The two halves are separate applications, so that an API call runs
+    none of the dashboard's hooks and no cookie can stand in for a key."""
+    app = create_api(desk)
+    api, dashboard = app.wsgi_app, create_dashboard(desk)
+
+    def dispatch(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        half = api if path.startswith("/api/") or path == "/healthz" else dashboard
+        return half(environ, start_response)
+
+    app.wsgi_app = dispatch  # type: ignore[method-assign]
+    return app
+
+
+def create_api(desk: Desk) -> APIFlask:
     app = APIFlask(
         __name__,
         title="fatwa-router",
@@ -19,9 +45,9 @@ def create_app(desk: Desk) -> APIFlask:
         # The interactive page loads its scripts from a CDN.
         docs_path=None,
         json_errors=False,
+        static_folder=None,
     )
-    app.extensions["desk"] = desk
-    app.teardown_appcontext(close_db)
+    _attach(app, desk)
     mount_api(app)
     for kind in (HTTPError, Exception):
         app.register_error_handler(kind, problem_for)
@@ -32,3 +58,19 @@ def create_app(desk: Desk) -> APIFlask:
         return {"status": "ok"}
 
     return app
+
+
+def create_dashboard(desk: Desk) -> Flask:
+    app = Flask(__name__)
+    _attach(app, desk)
+    # Their request hooks run in this order.
+    for part in (rendering, language, throttling, sign_in, access, protection, errors):
+        part.install(app)
+    for module in PAGES:
+        app.register_blueprint(import_module(module).blueprint)
+    return app
+
+
+def _attach(app: Flask, desk: Desk) -> None:
+    app.extensions["desk"] = desk
+    app.teardown_appcontext(close_db)

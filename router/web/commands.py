@@ -3,6 +3,7 @@
 import click
 
 from router.cli.context import open_desk, read_settings
+from router.web.first_run import setup_link
 from router.web.serving import address_of, listen, serve_desk
 
 
@@ -17,4 +18,9 @@ def serve(host: str, port: int) -> None:
         if "base_url" not in settings.model_fields_set:
             settings = settings.model_copy(update={"base_url": address})
         with open_desk(settings) as desk:
-            serve_desk(desk, listener, lambda: click.echo(f"Serving on {address}", err=True))
+            with desk.transaction() as db:
+                link = setup_link(db, settings)
+            ready = f"Serving on {address}"
+            if link:
+                ready += f"\nThe desk has no admin yet. Add one at this one-time link:\n{link}"
+            serve_desk(desk, listener, lambda: click.echo(ready, err=True))

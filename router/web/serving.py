@@ -6,6 +6,7 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
+from typing import Any
 
 import waitress
 
@@ -13,10 +14,9 @@ from router.desk import Desk
 from router.errors import InvalidInput
 from router.jobs.embedded import supervised_jobs
 from router.web.app import create_app
+from router.web.protection import MAX_UPLOAD_BYTES
 
 THREADS = 8
-# Waitress stores a body before the application sees it, so it needs an outer limit of its own.
-MAX_REQUEST_BYTES = 256 << 20
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,6 +37,17 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def _proxy_options(proxies: int) -> dict[str, Any]:
+    """Without these, waitress drops X-Forwarded-* and every visitor has the proxy's address."""
+    if not proxies:
+        return {}
+    return {
+        "trusted_proxy": "*",
+        "trusted_proxy_count": proxies,
+        "trusted_proxy_headers": {"x-forwarded-for"},
+    }
+
+
 def serve_desk(desk: Desk, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve until interrupted or terminated."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -47,8 +58,10 @@ def serve_desk(desk: Desk, listener: socket.socket, on_ready: Callable[[], None]
             threads=THREADS,
             connection_limit=1000,
             asyncore_use_poll=True,
-            max_request_body_size=MAX_REQUEST_BYTES,
+            # Waitress stores a body before the application sees it, so it needs a limit too.
+            max_request_body_size=MAX_UPLOAD_BYTES,
             ident=None,
+            **_proxy_options(desk.settings.trusted_proxies),
         )
         on_ready()
         server.run()
