@@ -20,6 +20,8 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
     encoder: str = "aubmindlab/bert-base-arabertv02"
+    # A folder or an fsspec URL, which may hold credentials.
+    model_store: SecretStr | None = None
     base_url: str = "http://127.0.0.1:8000"
     secret_key: SecretStr | None = Field(None, min_length=MIN_SECRET_KEY_LENGTH)
     # How many reverse proxies stand before `serve`, each adding to X-Forwarded-For.

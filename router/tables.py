@@ -13,5 +13,6 @@ import router.questions.models
 import router.reports.models
 import router.sites.models
 import router.topics.models
+import router.training.models
 import router.uploads.models
 import router.webhooks.models  # noqa: F401

@@ -26,5 +26,6 @@ def _require_a_key() -> None:
 
 
 def current_site() -> Site:
-    site: Site = auth.current_user
+    site = auth.current_user
+    assert isinstance(site, Site)
     return site

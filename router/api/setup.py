@@ -54,7 +54,7 @@ def mount_api(app: APIFlask) -> None:
     auth.error_processor(problem_for)
 
 
-def _describe_errors(spec: dict[str, Any]) -> dict[str, Any]:
+def _describe_errors(spec: Any) -> Any:
     schemas = spec["components"]["schemas"]
     for unused in ("HTTPError", "ValidationError"):
         schemas.pop(unused, None)

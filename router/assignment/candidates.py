@@ -1,9 +1,10 @@
 """Reads the roster and a question into the policy's own terms."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -69,7 +70,9 @@ def load_candidates(
         )
     load_of = dict(db.execute(loads).all())
     candidates = []
-    for row in db.execute(muftis).all():
+    # Unpacked by position, which is several times faster than by name.
+    rows: Sequence[Sequence[Any]] = db.execute(muftis).all()
+    for row in rows:
         mufti_id, primary, secondary, languages, sites, madhhab, is_woman, *rest = row
         capacity, available, leave_from, leave_until, back_since, last_assigned_at = rest
         if (skills := known_skills.get((primary, secondary))) is None:

@@ -7,7 +7,7 @@ from typing import IO, TypeVar
 
 from sqlalchemy.orm import Session
 
-from classifier.taxonomy import Taxonomy
+from classifier.taxonomy import Branch, Taxonomy, Topic
 from router import wording
 from router.accounts.models import Role, User
 from router.accounts.people import add_user, email_address, find_user
@@ -93,14 +93,11 @@ def import_roster(db: Session, entries: list[RosterEntry], actor: User | None = 
 
 
 def _speciality_spellings(taxonomy: Taxonomy) -> dict[str, str]:
-    spellings = {spelling_key(slug): taxonomy.resolve(slug) or slug for slug in taxonomy.merged}
-    for subject in (*taxonomy.topics, *taxonomy.branches):
-        spellings |= dict.fromkeys(
-            map(spelling_key, (subject.name_ar, subject.name_en)), subject.slug
-        )
-    return spellings | {
-        spelling_key(s.slug): s.slug for s in (*taxonomy.topics, *taxonomy.branches)
-    }
+    subjects: list[Topic | Branch] = [*taxonomy.topics, *taxonomy.branches]
+    slugs = {slug: taxonomy.resolve(slug) or slug for slug in taxonomy.merged}
+    slugs |= {name: each.slug for each in subjects for name in (each.name_ar, each.name_en)}
+    slugs |= {each.slug: each.slug for each in subjects}
+    return {spelling_key(spelling): slug for spelling, slug in slugs.items()}
 
 
 def _entry(db: Session, row: Row, slugs: dict[str, str]) -> RosterEntry:

@@ -22,6 +22,10 @@ COMMANDS = {
     "mufti": ("router.assignment.commands:mufti", "Import and list the roster."),
     "webhook": ("router.webhooks.commands:webhook", "Add, test and replay sites' webhooks."),
     "corpus": ("router.corpus.commands:corpus", "Import, export and label archived fatwas."),
+    "train": ("router.training.commands:train", "Train a model, and promote it if it is no worse."),
+    "classify": ("router.training.predicting:classify", "Give each question of a file its topic."),
+    "evaluate": ("router.training.predicting:evaluate", "Measure the live model on a file."),
+    "model": ("router.training.commands:model", "List the trained models, and roll back."),
     "crawl": ("router.crawls.commands:crawl", "Collect published fatwas from web sites."),
 }
 

@@ -35,6 +35,7 @@ JOBS = {
     "retention": Job("routing", "router.questions.erasure:erase_expired", 600),
     "figures": Job("delivery", "router.reports.daily:update_figures", 30),
     "uploads": Job("crawling", "router.uploads.importing:start_importer", 60),
+    "train": Job("training", "router.training.schedule:start_due_run", 60),
     "crawl": Job("crawling", "router.crawls.running:start_due_crawls", 30),
 }
 

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from celery import Celery
+from celery import Celery, Task
 
 from router.errors import InvalidInput
 from router.jobs.catalogue import JOBS, QUEUES
@@ -52,12 +52,12 @@ def create_worker(settings: Settings) -> Celery:
         # Made on first use in each child: connections and CUDA do not survive a fork.
         return Desk(settings)
 
-    def run(name: str) -> None:
-        if run_job(desk(), name):
-            desk().waker.send([name])
+    def run(task: Task) -> None:
+        if run_job(desk(), task.name):
+            desk().waker.send([task.name])
 
     for name in JOBS:
-        app.task(name=name, shared=False)(lambda name=name: run(name))
+        app.task(name=name, shared=False, bind=True)(run)
 
     def catch_up(**_: object) -> None:
         for name, job in JOBS.items():

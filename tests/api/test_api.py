@@ -77,7 +77,7 @@ BAD_BODIES = [
     ({"text": "س", "asker_id": "\0"}, 422, "asker_id"),
     ({"text": "س", "external_id": "x" * 201}, 422, "external_id"),
     ({"text": "س", "madhhab": "other"}, 422, "hanafi"),
-    ({"text": "س", "language": "<ar>"}, 422, "language"),
+    ({"text": "س", "language": "Arabic and English"}, 422, "language"),
     ({"text": "س", "needed_by": "tomorrow"}, 422, "needed_by"),
     ({"text": "س", "needed_by": "1448-09-01"}, 422, "Gregorian"),
     ({"text": "س", "follow_up_to": "nothing"}, 422, "follow_up_to"),
