@@ -1,1 +1,1 @@
-"""Training, judging, keeping and serving models."""
+"""Retrains the classifier on the corpus and the muftis' corrections, and keeps its versions."""
