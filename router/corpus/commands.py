@@ -8,6 +8,7 @@ from typing import IO
 
 import click
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import Progress
 
 from router.cli.context import open_desk
@@ -51,7 +52,7 @@ def import_files(
     """
     # At the default threshold, collecting short-lived rows takes a fifth of the time.
     gc.set_threshold(200_000)
-    reports: list[tuple[Path, ImportReport]] = []
+    reports: list[tuple[str, ImportReport]] = []
     with open_desk() as desk, desk.sessions() as db, _progress() as progress:
 
         def say(message: object) -> None:
@@ -63,11 +64,12 @@ def import_files(
                     f"{path} is a folder, and was passed over. Name the files in it to import them."
                 )
                 continue
+            name = "standard input" if path == STANDARD_STREAM else click.format_filename(path)
             with ExitStack() as stack:
                 report = import_fatwas(
                     db,
                     _watched(path, progress, stack),
-                    name="standard input" if path == STANDARD_STREAM else str(path),
+                    name=name,
                     source=source,
                     id_prefix=id_prefix,
                     encoding=encoding,
@@ -76,12 +78,12 @@ def import_files(
                 )
             if report.failure:
                 say(f"Error: {report.failure}")
-            reports.append((path, report))
+            reports.append((name, report))
         grouping = progress.add_task("Grouping near-duplicates", total=None)
         group_near_duplicates(db)
         progress.remove_task(grouping)
-    for path, report in reports:
-        click.echo(f"{path}: {_summary(report)}.")
+    for name, report in reports:
+        click.echo(f"{name}: {_summary(report)}.")
     if not reports or any(report.rejected or report.failure for _, report in reports):
         sys.exit(1)
 
@@ -90,8 +92,7 @@ def _watched(path: Path, progress: Progress, stack: ExitStack) -> IO[bytes]:
     if path == STANDARD_STREAM:
         return sys.stdin.buffer
     stream = stack.enter_context(path.open("rb"))
-    # Brackets in a file's name would be read as rich's markup.
-    task = progress.add_task(path.name.replace("[", r"\["), total=path.stat().st_size)
+    task = progress.add_task(escape(click.format_filename(path.name)), total=path.stat().st_size)
     return progress.wrap_file(stream, task_id=task)
 
 

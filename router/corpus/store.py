@@ -177,8 +177,19 @@ def _filings(db: Session, records: list[FatwaRecord]) -> tuple[list[int], list[d
 
 
 def _upsert(db: Session, model: type[Base], key: str, rows: list[dict[str, Any]]) -> None:
-    if rows:
-        dialect = postgresql if is_postgres(db) else sqlite
-        insert = dialect.insert(model.metadata.tables[model.__tablename__])
-        others = {name: insert.excluded[name] for name in rows[0] if name != key}
-        db.execute(insert.on_conflict_do_update(index_elements=[key], set_=others), rows)
+    if not rows:
+        return
+    table, names = model.metadata.tables[model.__tablename__], list(rows[0])
+    insert: postgresql.Insert | sqlite.Insert = sqlite.insert(table)
+    if is_postgres(db):
+        # One array a column is a third faster than a list of rows.
+        arrays = (
+            sa.literal([row[name] for row in rows], sa.ARRAY(table.c[name].type, dimensions=1))
+            for name in names
+        )
+        insert = postgresql.insert(table).from_select(
+            names, sa.select(*map(sa.func.unnest, arrays))
+        )
+    others = {name: insert.excluded[name] for name in names if name != key}
+    statement = insert.on_conflict_do_update(index_elements=[key], set_=others)
+    db.execute(statement, None if is_postgres(db) else rows)
