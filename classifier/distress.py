@@ -34,6 +34,7 @@ class _Step(NamedTuple):
 class _Phrase(NamedTuple):
     kind: Distress
     needs: _Slots
+    unless: _Slots
     steps: tuple[_Step, ...]
 
     def occurs(self, places: dict[int, int]) -> bool:
@@ -71,13 +72,16 @@ class _Phrasebook:
 
     def _phrase(self, kind: Distress, line: str) -> _Phrase:
         steps: list[_Step] = []
+        anywhere: dict[str, set[int]] = {"+": set(), "-": set()}
         gap = 0
         for part in line.split():
             if part.startswith("~"):
                 gap = int(part[1:])
                 continue
-            slot = self._slot(part.removeprefix("!"))
-            if part.startswith("!"):
+            slot = self._slot(part.lstrip("!+-"))
+            if part[0] in anywhere:
+                anywhere[part[0]].add(slot)
+            elif part.startswith("!"):
                 steps.append(_Step(slot, gap, "not_before" if steps else "not_after"))
             elif steps and steps[-1].role == "not_after":
                 # A gap written after a leading exclusion is the reach of that exclusion.
@@ -85,8 +89,8 @@ class _Phrasebook:
             else:
                 steps.append(_Step(slot, gap, "word"))
             gap = 0
-        needs = frozenset(step.slot for step in steps if step.role == "word")
-        return _Phrase(kind, needs, tuple(steps))
+        needs = anywhere["+"].union(step.slot for step in steps if step.role == "word")
+        return _Phrase(kind, frozenset(needs), frozenset(anywhere["-"]), tuple(steps))
 
     def _slot(self, choices: str) -> int:
         if choices not in self._slots:
@@ -145,7 +149,11 @@ def signs_of_distress(text: str) -> Distress | None:
         for slots in (_read_again if len(token) <= _LONGEST_REMEMBERED else _read)(token)
     ]
     filled = frozenset[int]().union(*read)
-    possible = [phrase for phrase in _phrasebook().phrases if phrase.needs <= filled]
+    possible = [
+        phrase
+        for phrase in _phrasebook().phrases
+        if phrase.needs <= filled and phrase.unless.isdisjoint(filled)
+    ]
     if not possible:
         return None
     places = _places(read, frozenset(step.slot for phrase in possible for step in phrase.steps))
