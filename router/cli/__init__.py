@@ -21,6 +21,7 @@ COMMANDS = {
     "user": ("router.accounts.commands:user", "Add people and set their passwords."),
     "mufti": ("router.assignment.commands:mufti", "Import and list the roster."),
     "webhook": ("router.webhooks.commands:webhook", "Add, test and replay sites' webhooks."),
+    "simulate": ("router.simulation.commands:simulate", "Replay questions to find staffing gaps."),
     "corpus": ("router.corpus.commands:corpus", "Import, export and label archived fatwas."),
     "train": ("router.training.commands:train", "Train a model, and promote it if it is no worse."),
     "classify": ("router.training.predicting:classify", "Give each question of a file its topic."),
