@@ -1,7 +1,9 @@
 """Imports every table, so that `Base.metadata` is whole."""
 
 import router.accounts.models
+import router.accounts.sign_ins
 import router.answers.models
+import router.answers.phrases
 import router.assignment.models
 import router.corpus.models
 import router.crawls.models

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from flask_security import UserDatastore, UserMixin
+from flask_security import Totp, UserDatastore, UserMixin
 
 from router.accounts.models import User
 from router.accounts.people import find_user
-from router.accounts.sign_ins import user_with_uniquifier
+from router.accounts.sign_ins import last_spent_step, spend_code, user_with_uniquifier
 from router.errors import InvalidInput
 from router.web.context import current_db
 
@@ -25,6 +25,20 @@ class Account(UserMixin):
 
     def __setattr__(self, name: str, value: object) -> None:
         setattr(self.user, name, value)
+
+
+class Codes(Totp):
+    """Takes each code once, in whichever digits the phone's keyboard types."""
+
+    def verify_totp(self, token: str, totp_secret: str, user: UserMixin, window: int = 0) -> bool:
+        digits = "".join(str(int(character)) for character in token if character.isdecimal())
+        return super().verify_totp(digits, totp_secret, user, window)
+
+    def get_last_counter(self, user: UserMixin) -> int | None:
+        return last_spent_step(current_db(), user.id)
+
+    def set_last_counter(self, user: UserMixin, tmatch: Any) -> None:
+        spend_code(current_db(), user.id, tmatch.counter)
 
 
 class Accounts(UserDatastore):

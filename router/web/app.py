@@ -18,6 +18,12 @@ from router.web.context import close_db
 PAGES = (
     "router.web.navigation",
     "router.web.language",
+    "router.web.profile",
+    "router.web.queue",
+    "router.web.question",
+    "router.web.review",
+    "router.web.triage",
+    "router.web.danger",
 )
 
 

@@ -13,6 +13,7 @@ from router import clock
 from router.accounts.models import Role
 from router.assignment.policy import Priority
 from router.questions.states import Status
+from router.translatable import translatable
 from router.web import dates, forms, names
 from router.web.access import visitor
 from router.web.navigation import sections
@@ -38,12 +39,14 @@ def install(app: Flask) -> None:
         number="{:,}".format,
         percent="{:.0%}".format,
         excerpt=excerpt,
+        zip=zip,
     )
     app.jinja_env.globals.update(
         Role=Role,
         Status=Status,
         Priority=Priority,
         now=clock.now,
+        translatable=translatable,
         visitor=visitor,
         sections=sections,
         asset=asset,

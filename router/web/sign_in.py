@@ -5,16 +5,19 @@ from datetime import timedelta
 
 from flask import Flask, abort, g, request, session
 from flask_security import Security, signals
+from flask_security.babel import FsDomain
 
 from router.accounts.people import MIN_PASSWORD_LENGTH, email_address
 from router.errors import InvalidInput
 from router.mail.outbox import mail_is_configured
 from router.oversight.audit import audit
 from router.secret_key import secret_key
+from router.translatable import translatable
 from router.web.access import public, signed_in, visitor
-from router.web.accounts import Account, Accounts
+from router.web.accounts import Account, Accounts, Codes
 from router.web.context import current_db, current_desk
 from router.web.invitations import LINK_LIFE, invite
+from router.web.language import _
 from router.web.throttling import client_address, forgive, throttle
 
 IDLE_LIMIT = timedelta(hours=24)
@@ -27,6 +30,26 @@ RESET_MAILS = "3/hour"
 
 _PUBLIC = ("login", "forgot_password", "reset_password", "two_factor_token_validation")
 _PRIVATE = ("logout", "verify", "change_password", "two_factor_setup")
+
+# Where the library's wording is a programmer's, or tells a stranger that an account exists.
+_BAD_LINK = translatable("This link has been used or has expired. Ask for a new one.")
+_MESSAGES = {
+    "GENERIC_AUTHN_FAILED": (translatable("The email address or the password is wrong."), "error"),
+    "REAUTHENTICATION_REQUIRED": (translatable("Please type your password again."), "warning"),
+    "PASSWORD_RESET_REQUEST": (
+        translatable("If that address has an account, a link is on its way to it."),
+        "info",
+    ),
+    "PASSWORD_RESET_NO_LOGIN": (translatable("Your password is saved. Sign in with it."), "info"),
+    "PASSWORD_RESET_EXPIRED": (_BAD_LINK, "error"),
+    "INVALID_RESET_PASSWORD_TOKEN": (_BAD_LINK, "error"),
+}
+
+
+class _OwnWordsFirst(FsDomain):
+    def gettext(self, string: str, **variables: object) -> str:
+        is_ours = any(string == message for message, _kind in _MESSAGES.values())
+        return _(string) if is_ours else str(super().gettext(string, **variables))
 
 
 def install(app: Flask) -> None:
@@ -63,14 +86,17 @@ def install(app: Flask) -> None:
         SECURITY_TWO_FACTOR_SETUP_URL="/account/second-factor",
         SECURITY_TWO_FACTOR_TOKEN_VALIDATION_URL="/login/code",
         SECURITY_TWO_FACTOR_POST_SETUP_VIEW="/account",
+        SECURITY_TWO_FACTOR_AUTHENTICATOR_VALIDITY=45,
         SECURITY_TOTP_SECRETS={"1": key},
         SECURITY_TOTP_ISSUER="fatwa-router",
         SECURITY_FRESHNESS=timedelta(minutes=15),
         SECURITY_FRESHNESS_GRACE_PERIOD=timedelta(minutes=15),
     )
-    security = Security(app, Accounts())
+    app.config.update({f"SECURITY_MSG_{name}": message for name, message in _MESSAGES.items()})
+    security = Security(app, Accounts(), totp_cls=Codes)
     # Only the cookie signs anyone in, and static files need nobody looked up.
     security.login_manager.request_loader(lambda _request: None)
+    security.i18n_domain = _OwnWordsFirst(app)
     security.principal.skip_static = True
     security.want_json(lambda _request: False)
     app.jinja_env.globals["mail_is_configured"] = mail_is_configured(settings)
@@ -94,11 +120,11 @@ def _throttle_guesses() -> None:
     throttle(TRIES_BY_ADDRESS, "sign-in", client_address())
     match request.endpoint:
         case "security.login":
-            _count_guess("password", _typed_address())
+            _count_guess(_typed_address())
         case "security.two_factor_token_validation" if not visitor():
             throttle(GUESSES_FROM_ONE_ADDRESS, "code", session.get("tf_user_id", ""))
         case "security.verify" | "security.change_password" if user := visitor():
-            _count_guess("password", user.email)
+            _count_guess(user.email)
         case "security.forgot_password":
             throttle(RESET_MAILS, "reset", _typed_address())
 
@@ -110,9 +136,9 @@ def _typed_address() -> str:
         return ""
 
 
-def _count_guess(kind: str, email: str) -> None:
-    throttle(GUESSES_FROM_ONE_ADDRESS, kind, email, client_address())
-    throttle(GUESSES_FROM_ANYWHERE, kind, email)
+def _count_guess(email: str) -> None:
+    throttle(GUESSES_FROM_ONE_ADDRESS, "password", email, client_address())
+    throttle(GUESSES_FROM_ANYWHERE, "password", email)
 
 
 def _keep_alive() -> None:
@@ -125,6 +151,7 @@ def _keep_alive() -> None:
 def _signed_in(_app: Flask, user: Account, **_details: object) -> None:
     session.permanent = True
     forgive(GUESSES_FROM_ONE_ADDRESS, "password", user.email, client_address())
+    forgive(GUESSES_FROM_ANYWHERE, "password", user.email)
     forgive(GUESSES_FROM_ONE_ADDRESS, "code", user.fs_uniquifier)
     # A language chosen on the sign-in page is meant for the pages behind it too.
     if locale := session.pop("locale", None):
