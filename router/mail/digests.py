@@ -11,6 +11,7 @@ from router import clock
 from router.accounts.models import Role, User
 from router.accounts.people import people_with
 from router.answers.models import Answer
+from router.answers.review import awaiting_review
 from router.assignment.models import Mufti
 from router.database import lock
 from router.desk import Desk
@@ -18,9 +19,10 @@ from router.jobs.waking import wake
 from router.mail.models import LastDigest, Mail, MailKind
 from router.mail.options import MailOptions
 from router.mail.outbox import mail_is_configured
-from router.questions.access import reviewable_by
-from router.questions.models import Consultation, Event, Question
-from router.questions.states import EventKind, Status
+from router.questions.consulting import awaiting_advice
+from router.questions.listing import queue_of, triage_queue
+from router.questions.models import Event, Question
+from router.questions.states import EventKind
 from router.translatable import translatable
 from router.working_hours import WorkingHours
 
@@ -46,7 +48,8 @@ class Section(NamedTuple):
 class _Pile(NamedTuple):
     heading: str
     page: str
-    holds: sa.ColumnElement[bool]
+    # The query behind that page, in its order.
+    query: sa.Select[Question] | sa.Select[Answer]
     # The events by which a question joins it.
     arrivals: tuple[EventKind, ...]
 
@@ -60,16 +63,15 @@ def digest_for(db: Session, user: User, since: datetime) -> list[Section]:
         is_new = sa.exists().where(
             Event.question_id == Question.id, Event.kind.in_(pile.arrivals), Event.at > since
         )
-        counts = sa.select(
+        counts = pile.query.order_by(None).with_only_columns(
             sa.func.count(Question.id),
             sa.func.count().filter(is_new),
             sa.func.count().filter(Question.due_at > now, Question.due_at <= soon),
             sa.func.count().filter(Question.due_at <= now),
         )
-        total, new, due, overdue = db.execute(counts.where(pile.holds)).one()
+        total, new, due, overdue = db.execute(counts).one()
         if total:
-            pressing = sa.select(Question.public_id, Question.due_at).where(pile.holds)
-            pressing = pressing.order_by(Question.priority.desc(), Question.due_at, Question.id)
+            pressing = pile.query.with_only_columns(Question.public_id, Question.due_at)
             first = [(row[0], row[1]) for row in db.execute(pressing.limit(LINKS_A_SECTION))]
             sections.append(Section(pile.heading, pile.page, total, new, due, overdue, first))
     return sections
@@ -80,31 +82,27 @@ def _piles(db: Session, user: User) -> Iterator[_Pile]:
         yield _Pile(
             translatable("In your queue: {count}"),
             "/queue",
-            (Question.status == Status.ASSIGNED) & (Question.assignee_id == user.id),
+            queue_of(user),
             (EventKind.ASSIGNED, EventKind.TRANSFERRED),
-        )
-        unadvised = sa.select(Consultation.question_id).where(
-            Consultation.colleague_id == user.id, Consultation.advised_at.is_(None)
         )
         yield _Pile(
             translatable("Awaiting your advice: {count}"),
             "/queue",
-            Question.id.in_(unadvised) & Question.closed_at.is_(None),
+            awaiting_advice(user),
             (EventKind.CONSULTED,),
         )
     if user.holds(Role.REVIEWER):
-        proposed = sa.select(Answer.question_id).join(Question).where(reviewable_by(db, user))
         yield _Pile(
             translatable("Awaiting review: {count}"),
             "/review",
-            Question.id.in_(proposed),
+            awaiting_review(db, user),
             (EventKind.SUBMITTED,),
         )
     if user.holds(Role.TRIAGER):
         yield _Pile(
             translatable("Awaiting triage: {count}"),
             "/triage",
-            Question.status == Status.TRIAGE,
+            triage_queue(),
             (EventKind.SENT_TO_TRIAGE,),
         )
 

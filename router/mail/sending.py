@@ -16,6 +16,7 @@ from router import clock
 from router.database import lock
 from router.desk import Desk
 from router.logs import describe
+from router.mail.letters import write_letter
 from router.mail.models import Mail, MailKind
 from router.mail.options import MailOptions
 from router.mail.server import MailServer, Security, sender_address
@@ -126,8 +127,6 @@ def _connected(settings: Settings) -> Iterator[smtplib.SMTP]:
 
 def _send(desk: Desk, smtp: smtplib.SMTP, which: sa.ColumnElement[bool]) -> None:
     """Send one letter. A fault of the server, rather than of the letter, is raised."""
-    from router.mail.letters import write_letter
-
     try:
         with desk.transaction() as db:
             wanted = sa.select(Mail).where(which).order_by(Mail.id)

@@ -15,8 +15,9 @@ from classifier.model import Model
 from classifier.taxonomy import Taxonomy
 from router import clock, wording
 from router.assignment.policy import Needs
+from router.corpus.importing import COLUMNS
 from router.errors import DeskError, InvalidInput
-from router.files.reader import Column, Row, read_rows
+from router.files.reader import Row, read_rows
 from router.questions.classification import read
 from router.questions.models import Question, TopicSource
 from router.questions.states import Status
@@ -27,11 +28,8 @@ MAX_SAMPLES = 5000
 NO_SITE = 0
 RECENT = timedelta(days=28)
 
-COLUMNS = (
-    Column("question", ("text", "السؤال", "نص السؤال"), required=True),
-    Column("topics", ("topic", "المواضيع", "الموضوعات", "الموضوع")),
-    Column("language", ("lang", "اللغة")),
-)
+# Headers are spelt as for the corpus, so one file serves both.
+_COLUMNS = [each for each in COLUMNS if each.name in ("question", "topics", "language")]
 
 
 class Asked(NamedTuple):
@@ -67,7 +65,7 @@ def from_file(path: Path, taxonomy: Taxonomy, encoding: str = "utf-8") -> list[A
     """Every question of a small file, or an even sample of a large one."""
     kept: list[Row] = []
     chance = random.Random(0)
-    for seen, row in enumerate(read_rows(path, columns=COLUMNS, encoding=encoding)):
+    for seen, row in enumerate(read_rows(path, columns=_COLUMNS, encoding=encoding)):
         if seen < MAX_SAMPLES:
             kept.append(row)
         elif (place := chance.randint(0, seen)) < MAX_SAMPLES:
