@@ -16,7 +16,9 @@ CATALOGUES = Path(__file__).with_name("translations")
 def catalogue(locale: str) -> gettext.NullTranslations:
     """Every part's catalogue for the locale as one, compiled in memory."""
     merged = gettext.NullTranslations()
-    for path in sorted(CATALOGUES.glob("*/*/LC_MESSAGES/messages.po")):
+    paths = CATALOGUES.glob("*/*/LC_MESSAGES/messages.po")
+    # Where two parts translate one message, the desk's wording is the one that every role shares.
+    for path in sorted(paths, key=lambda path: (path.parents[2].name != "desk", path)):
         if path.parents[1].name == locale:
             compiled = io.BytesIO()
             with path.open("rb") as source:

@@ -13,7 +13,8 @@ from router.translation import CATALOGUES, translate, translate_plural
 ROOT = Path(router.__file__).parent
 # The command line speaks English.
 ONLY_IN_A_SHELL = re.compile(
-    r"(^|/)commands\.py$|^(cli|demo|simulation)/|^(database|schema|secret_key|web/serving)\.py$"
+    r"(^|/)commands\.py$|^(cli|demo|simulation)/"
+    r"|^(database|schema|secret_key|jobs/celery_app|web/serving)\.py$"
 )
 
 
