@@ -1,6 +1,9 @@
 """What models are trained and evaluated on."""
 
+import math
 from dataclasses import dataclass
+
+from classifier.errors import InvalidExamples
 
 
 @dataclass(frozen=True)
@@ -17,3 +20,7 @@ class Example:
     answer: str | None = None
     weight: float = 1.0
     group: str | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weight < math.inf:
+            raise InvalidExamples(f"An example's weight must be 0 or more, not {self.weight}.")

@@ -2,63 +2,107 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
-from classifier.features import Bags, Floats, Hashes, Occurrences, bag, count_known
+from classifier.calibration import calibrate
+from classifier.features import Bags, Floats, Hashes, bag, locate
 
 
 @dataclass(frozen=True)
 class Design:
-    """The feature matrix `counts @ word_features + pairs`, never multiplied out."""
+    """The matrix of texts by features, `counts @ in_words + pairs`, never multiplied out."""
 
     counts: csr_array
-    word_features: csr_array
+    in_words: csr_array
     pairs: csr_array
 
     def times(self, weights: Floats) -> Floats:
-        scores: Floats = self.counts @ (self.word_features @ weights) + self.pairs @ weights
+        scores: Floats = self.counts @ (self.in_words @ weights)
+        scores += self.pairs @ weights
         return scores
 
     def transposed_times(self, errors: Floats) -> Floats:
-        sums: Floats = self.word_features.T @ (self.counts.T @ errors) + self.pairs.T @ errors
+        sums: Floats = self.in_words.T @ (self.counts.T @ errors)
+        sums += self.pairs.T @ errors
         return sums
 
+    def scaled(self, factors: Floats) -> "Design":
+        """With each feature's column multiplied by its factor."""
+        in_words, pairs = (
+            _refilled(part, part.data * factors[part.indices])
+            for part in (self.in_words, self.pairs)
+        )
+        return Design(self.counts, in_words, pairs)
 
-def word_occurrences(bags: Bags) -> Occurrences:
-    each = np.arange(len(bags.words))
-    return Occurrences(
-        np.concatenate([bags.ngrams.rows, each, each]),
-        np.concatenate([bags.ngrams.hashes, bags.word_hashes, bags.stem_hashes]),
-    )
+    def squared(self) -> "Design":
+        """Each entry squared, near enough: features that two words share are not added first."""
+        parts = (self.counts, self.in_words, self.pairs)
+        return Design(*(_refilled(part, part.data**2) for part in parts))
+
+    def unit_rows(self) -> "Design":
+        squares = self.counts.power(2) @ _row_squares(self.in_words) + _row_squares(self.pairs)
+        lengths = np.sqrt(squares) + np.float32(1e-6)
+        counts, pairs = (
+            _refilled(part, part.data / np.repeat(lengths, np.diff(part.indptr)))
+            for part in (self.counts, self.pairs)
+        )
+        return Design(counts, self.in_words, pairs)
+
+    @classmethod
+    def of(cls, bags: Bags, features: Hashes) -> "Design":
+        return cls(bags.counts, bags.in_words.matrix(features), bags.pairs.matrix(features))
 
 
-def design(bags: Bags, features: Hashes, importance: Floats) -> Design:
-    word_features = count_known(word_occurrences(bags), features, len(bags.words))
-    word_features.data *= importance[word_features.indices]
-    pairs = count_known(bags.pairs, features, bags.counts.shape[0])
-    pairs.data = importance[pairs.indices]
-    counts = bags.counts.copy()
-    counts.data = 1 + np.log(counts.data)
-    squares = counts.power(2) @ word_features.power(2).sum(axis=1) + pairs.power(2).sum(axis=1)
-    lengths = np.sqrt(squares) + np.float32(1e-6)
-    for matrix in (counts, pairs):
-        matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-    return Design(counts, word_features, pairs)
+def _refilled(matrix: csr_array, values: Floats) -> csr_array:
+    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _row_squares(matrix: csr_array) -> Floats:
+    squares: Floats = _refilled(matrix, matrix.data**2).sum(axis=1)
+    return squares
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What the fast stage makes of a batch. A margin is near 1 for a topic and 0 against it."""
+
+    margins: Floats  # texts by topics
+    not_question_margins: Floats
+    known_shares: Floats  # of each text's words, those met in training
+
+
+@dataclass(frozen=True, eq=False)
 class FastStage:
     features: Hashes
     importance: Floats
-    weights: Floats
+    weights: Floats  # features by topics, and a last column for text that is no question
+    slopes: Floats  # see classifier.calibration
 
-    def scores(self, texts: Sequence[Sequence[str]]) -> Floats:
-        return design(bag(texts), self.features, self.importance).times(self.weights)
+    def read(self, texts: Sequence[Sequence[str]]) -> Reading:
+        bags = bag(texts)
+        design = Design.of(bags, self.features).scaled(self.importance).unit_rows()
+        margins = design.times(self.weights)
+        _, known = locate(bags.stems, self.features)
+        shares = (bags.counts @ known) / bags.counts.sum(axis=1).clip(min=1)
+        return Reading(margins[:, :-1], margins[:, -1], shares)
 
-    def word_scores(self, words: Sequence[str]) -> Floats:
-        """What each of some distinct words adds to each topic's score, up to a common factor."""
-        found = design(bag([words]), self.features, self.importance)
-        scores: Floats = found.word_features @ self.weights
-        return scores
+    def log_probabilities(self, reading: Reading) -> Floats:
+        return calibrate(reading.margins, self.slopes)
+
+    def word_margins(self, words: Sequence[str]) -> Floats:
+        """What each of some distinct words adds to each topic's margin, up to a common factor."""
+        in_words = bag([words]).in_words.matrix(self.features)
+        in_words.data = self.importance[in_words.indices]
+        margins: Floats = (in_words @ self.weights)[:, :-1]
+        return margins
+
+    def save(self, path: Path) -> None:
+        save_file(vars(self), path)
+
+    @classmethod
+    def load(cls, path: Path) -> "FastStage":
+        return cls(**load_file(path))

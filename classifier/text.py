@@ -16,7 +16,7 @@ _FOLDED = {variant: letter for letter, variants in _SAME_LETTER.items() for vari
 _SILENT = "\u0640\u06e5\u06e6"
 # How spreadsheets spell a carriage return.
 _ESCAPED_RETURN = re.compile("_x000d_", re.IGNORECASE)
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_WORD = re.compile(r"[^\W_]+")
 
 
 class _Folding(dict[int, str]):
@@ -51,7 +51,12 @@ def normalise(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The normalised words of a text, without punctuation."""
-    return [word.replace("'", "") for word in _WORD.findall(normalise(text))]
+    return split_words(normalise(text))
+
+
+def split_words(normalised: str) -> list[str]:
+    # An apostrophe joins: Qur'an is one word, and the same as Quran.
+    return _WORD.findall(normalised.replace("'", ""))
 
 
 def search_terms(text: str) -> list[str]:

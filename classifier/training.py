@@ -1,20 +1,18 @@
 """Trains the two stages of a model."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from scipy.special import softmax
-
-from classifier.errors import EncoderUnavailable
+from classifier.calibration import fit_slopes
+from classifier.courtesy import question_words
 from classifier.examples import Example
-from classifier.fast import FastStage, design, word_occurrences
-from classifier.features import Floats, bag, count_known
+from classifier.labels import allowed_topics, hold_out, in_taxonomy, sample, weights_of
+from classifier.linear import fit_linear
 from classifier.model import Model
-from classifier.optimise import minimise
-from classifier.starter.material import starter_examples
+from classifier.starter.material import starter_material
 from classifier.taxonomy import Taxonomy
-from classifier.text import words
+from classifier.transformer import require_neural_extra
 
 __all__ = ["DEFAULT_ENCODER", "Example", "Progress", "add_transformer", "train_fast"]
 
@@ -23,30 +21,23 @@ DEFAULT_ENCODER = "aubmindlab/bert-base-arabertv02"
 Progress = Callable[[str, float], None]
 """Told what is being done and the share of it, from 0 to 1, that is done."""
 
+_FEWEST_TO_CALIBRATE = 30
+_MOST_TO_REHEARSE = 40_000
+
 
 def train_fast(examples: Sequence[Example], taxonomy: Taxonomy) -> Model:
-    """Train the fast stage on the examples and the starter material."""
-    rows = [e for e in (*examples, *starter_examples(taxonomy)) if taxonomy.resolve_all(e.topics)]
-    allowed = np.zeros((len(rows), len(taxonomy.topics)), np.float32)
-    for row, example in zip(allowed, rows, strict=True):
-        row[[taxonomy.positions[slug] for slug in taxonomy.resolve_all(example.topics)]] = 1
-    weight = np.array([example.weight for example in rows], np.float32)
-    bags = bag(words(example.text) for example in rows)
-    found = word_occurrences(bags)
-    features = np.unique(found.hashes)
-    frequency = count_known(found, features, len(bags.words)).T @ bags.counts.sign().sum(axis=0)
-    importance = 1 + np.log1p(len(rows) / frequency).astype(np.float32)
-    matrix = design(bags, features, importance)
-
-    def objective(weights: Floats) -> tuple[float, Floats]:
-        guess = softmax(matrix.times(weights), axis=1) + np.float32(1e-12)
-        mass = (guess * allowed).sum(axis=1, keepdims=True)
-        errors = (guess - guess * allowed / mass) * weight[:, None]
-        loss = -weight @ np.log(mass[:, 0]) + 0.025 * np.vdot(weights, weights)
-        return float(loss), matrix.transposed_times(errors) + 0.05 * weights
-
-    weights = minimise(objective, np.zeros((len(features), allowed.shape[1]), np.float32), 25)
-    return Model(taxonomy, FastStage(features, importance, weights))
+    """Train the fast stage on every example and the starter material."""
+    examples = in_taxonomy(examples, taxonomy)
+    material = starter_material(taxonomy)
+    stage = fit_linear(examples, material, taxonomy)
+    # Calibration needs unseen rows, so it is learnt from a rehearsal that goes without some.
+    seen, unseen = hold_out(examples, share=0.2, most=3000)
+    if len(unseen) >= _FEWEST_TO_CALIBRATE:
+        rehearsal = fit_linear(sample(seen, _MOST_TO_REHEARSE), material, taxonomy)
+        margins = rehearsal.read([question_words(example.text) for example in unseen]).margins
+        slopes = fit_slopes(margins, allowed_topics(unseen, taxonomy), weights_of(unseen))
+        stage = replace(stage, slopes=slopes)
+    return Model(taxonomy, stage)
 
 
 def add_transformer(
@@ -59,5 +50,21 @@ def add_transformer(
     time_budget_seconds: float = 2700,
     progress: Progress | None = None,
 ) -> Model:
-    """Fine-tune `encoder` and join it to `model`, which `train_fast` made from `examples`."""
-    raise EncoderUnavailable(f"Cannot load the encoder '{encoder}'; choose one with --encoder.")
+    """Fine-tune `encoder` and join it to `model`, which `train_fast` made from `examples`.
+
+    Tuning stops within `time_budget_seconds`; fitting the cascade takes a few minutes more. It
+    starts from the weights of `previous` if they came from the same encoder, and a run that was
+    killed resumes from its checkpoint in `workdir`. Raises `EncoderUnavailable`.
+    """
+    require_neural_extra(f"Training with the encoder '{encoder}'")
+    from classifier.neural.joining import join_transformer
+
+    return join_transformer(
+        model,
+        in_taxonomy(examples, model.taxonomy),
+        encoder=encoder,
+        checkpoint_path=workdir / "checkpoint.safetensors",
+        earlier=previous.transformer if previous and previous.encoder == encoder else None,
+        seconds=time_budget_seconds,
+        progress=progress or (lambda _doing, _share: None),
+    )
