@@ -14,6 +14,7 @@ from sqlalchemy.orm import DeclarativeBase, Session
 from router.errors import InvalidInput
 from router.settings import Settings
 
+SQLITE_FILE = "desk.sqlite3"
 SQLITE_LOCK_WAIT_SECONDS = 30
 
 
@@ -92,7 +93,7 @@ def create_engine(settings: Settings) -> sa.Engine:
 
 def _url(settings: Settings) -> sa.URL:
     if settings.database_url is None:
-        return sa.URL.create("sqlite", database=str(settings.home / "desk.sqlite3"))
+        return sa.URL.create("sqlite", database=str(settings.home / SQLITE_FILE))
     try:
         url = sa.make_url(settings.database_url.get_secret_value())
     except (sa.exc.ArgumentError, ValueError):
@@ -117,6 +118,12 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 def is_postgres(db: Session | sa.Connection) -> bool:
     bind = db.get_bind() if isinstance(db, Session) else db
     return bind.dialect.name == "postgresql"
+
+
+def is_disk_full(error: Exception) -> bool:
+    cause = getattr(error, "orig", None)
+    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "pgcode", None)
+    return code in ("SQLITE_FULL", "53100")
 
 
 def lock_key(name: str) -> int:

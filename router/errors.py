@@ -31,7 +31,7 @@ class Conflict(DeskError):
 
 
 class QuotaExceeded(DeskError):
-    """The site has used its questions for the day."""
+    """The site has used its questions for the day, or its calls for the minute."""
 
     def __init__(self, template: str, /, *, retry_after: int, **values: object) -> None:
         super().__init__(template, **values)

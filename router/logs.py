@@ -1,7 +1,9 @@
 """Logging to standard error that never holds a question's text."""
 
+import json
 import logging
 import traceback
+from datetime import UTC, datetime
 from types import TracebackType
 
 
@@ -22,9 +24,24 @@ class _DiscreetFormatter(logging.Formatter):
         return describe(ei[1]) if ei[1] else ""
 
 
-def configure_logging() -> None:
+class _JsonFormatter(_DiscreetFormatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(),
+            "level": record.levelname,
+            "logger": record.name,
+            "process": record.process,
+            "message": record.getMessage(),
+        }
+        if record.exc_info:
+            line["error"] = self.formatException(record.exc_info)
+        return json.dumps(line, ensure_ascii=False)
+
+
+def configure_logging(*, as_json: bool = False) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
+    formatter = _JsonFormatter if as_json else _DiscreetFormatter
+    handler.setFormatter(formatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("router").setLevel(logging.INFO)
     # A burst of requests that waits for a thread is ordinary, not worth a line each.

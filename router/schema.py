@@ -12,10 +12,14 @@ from router.errors import Conflict
 MIGRATIONS = Path(str(files("migrations")))
 
 
+def is_current(connection: sa.Connection) -> bool:
+    return _stored_revision(connection) == _revisions()[-1]
+
+
 def ensure_current(engine: sa.Engine) -> None:
     """Upgrade SQLite unasked. Postgres is shared by many processes, so its admin decides when."""
     with engine.connect() as connection:
-        if _stored_revision(connection) == _revisions()[-1]:
+        if is_current(connection):
             return
         if is_postgres(connection):
             raise Conflict("The database is not of this release: run `fatwa-router db upgrade`.")

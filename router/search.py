@@ -17,6 +17,9 @@ from router.database import is_postgres
 MAX_WORD_LENGTH = 60
 MAX_QUERY_WORDS = 32
 
+# Every index by name, as `Base.metadata` has every table.
+INDEXES: dict[str, "SearchIndex"] = {}
+
 
 def _words(terms: Iterable[str]) -> list[str]:
     return [
@@ -28,6 +31,7 @@ class SearchIndex:
     """The words of one table's rows, by integer id. Its name must end in `_words`."""
 
     def __init__(self, name: str) -> None:
+        INDEXES[name] = self
         self.name = name
         self._table = sa.table(name, sa.column("rowid", sa.Integer), sa.column("words"))
 
@@ -58,6 +62,13 @@ class SearchIndex:
         else:
             statement = f"INSERT OR REPLACE INTO {self.name} (rowid, words) VALUES (?, ?)"
             db.connection().exec_driver_sql(statement, list(words.items()))
+
+    def stored_terms(self, db: Session) -> sa.Select[int, str]:
+        """Every id with its terms, divided by spaces: what `put_terms` takes to copy the index."""
+        terms: sa.ColumnElement[str] = self._table.c.words
+        if is_postgres(db):
+            terms = sa.func.array_to_string(sa.func.tsvector_to_array(terms), " ")
+        return sa.select(self._table.c.rowid, terms)
 
     def remove(self, db: Session, ids: Collection[int]) -> None:
         db.execute(sa.delete(self._table).where(self._table.c.rowid.in_(ids)))

@@ -1,6 +1,7 @@
 """Settings of the installation, read from FATWA_* environment variables."""
 
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
@@ -26,6 +27,8 @@ class Settings(BaseSettings):
     secret_key: SecretStr | None = Field(None, min_length=MIN_SECRET_KEY_LENGTH)
     # How many reverse proxies stand before `serve`, each adding to X-Forwarded-For.
     trusted_proxies: int = Field(0, ge=0, le=10)
+    metrics_token: SecretStr | None = None
+    log_format: Literal["text", "json"] = "text"
     smtp_url: SecretStr | None = None
     mail_from: str | None = Field(None, validate_default=True)
 

@@ -68,6 +68,7 @@ def _create_tables() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("help_text", sa.Text(), nullable=True),
         sa.Column("daily_quota", sa.Integer(), nullable=True),
+        sa.Column("rate_limit", sa.Integer(), nullable=True),
         sa.Column("needs_review", sa.Boolean(), nullable=False),
         sa.Column("answer_within_hours", sa.Integer(), nullable=False),
         sa.Column("retention_days", sa.Integer(), nullable=True),

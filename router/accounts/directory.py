@@ -1,5 +1,7 @@
 """Lists everyone on the desk, and corrects their name, address and language."""
 
+import secrets
+
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
@@ -7,7 +9,7 @@ from classifier.text import normalise
 from router import wording
 from router.accounts.models import Role, User
 from router.accounts.people import email_address, find_user
-from router.errors import Conflict
+from router.errors import Conflict, NotFound
 from router.oversight.audit import audit
 
 
@@ -23,6 +25,12 @@ def everyone(db: Session, *, words: str = "", role: Role | None = None) -> list[
     ]
 
 
+def person_with_id(db: Session, user_id: int) -> User:
+    if user := db.get(User, user_id):
+        return user
+    raise NotFound("There is no such person.")
+
+
 def set_details(db: Session, user: User, name: str, email: str, locale: str, actor: User) -> None:
     details = {"name": wording.name(name), "email": email_address(email), "locale": locale}
     if find_user(db, email) not in (None, user):
@@ -30,6 +38,9 @@ def set_details(db: Session, user: User, name: str, email: str, locale: str, act
     changed = {field: value for field, value in details.items() if getattr(user, field) != value}
     for field, value in changed.items():
         setattr(user, field, value)
+    if "email" in changed:
+        # A link that went to the old address must stop working.
+        user.fs_uniquifier = secrets.token_hex(16)
     if changed:
         audit(db, actor, "user.changed", user=user.id, **changed)
 

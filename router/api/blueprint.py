@@ -3,6 +3,7 @@
 from apiflask import APIBlueprint, HTTPTokenAuth
 from flask import request
 
+from router.api.rates import count_call
 from router.sites.keys import site_with_key
 from router.sites.models import Site
 from router.web.context import current_db
@@ -23,6 +24,7 @@ def _site_for(key: str) -> Site | None:
 @api.auth_required(auth)
 def _require_a_key() -> None:
     request.max_content_length = MAX_BODY_BYTES
+    count_call(current_site())
 
 
 def current_site() -> Site:

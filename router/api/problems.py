@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from router.api.blueprint import MAX_BODY_BYTES
 from router.api.schemas import Problem
+from router.database import is_disk_full
 from router.errors import Conflict, DeskError, Forbidden, NotFound, QuotaExceeded
 from router.logs import describe
 
@@ -46,7 +47,8 @@ def problem_for(error: Exception) -> Response:
             return _problem(code, error.description or "", headers)
     log.error("An API call failed: %s", describe(error))
     if isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError | sa.exc.TimeoutError):
-        detail = "The desk's database is out of reach, busy or full. Try again with the same keys."
+        trouble = "disk is full" if is_disk_full(error) else "database is out of reach or busy"
+        detail = f"The desk's {trouble}. Try again; an Idempotency-Key makes that safe."
         return _problem(503, detail, {"Retry-After": "5"})
     return _problem(500, "The desk failed unexpectedly; its log says where.")
 

@@ -4,12 +4,13 @@ from http import HTTPStatus
 from typing import Any, NoReturn
 
 from apiflask import APIFlask
-from flask import Request, request
+from flask import Request
 from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import BadRequest
 
 import router.api.questions
 import router.api.topics  # noqa: F401  (importing adds the views)
+from router.api import rates
 from router.api.blueprint import api, auth
 from router.api.problems import MEDIA_TYPE, problem_for
 from router.api.schemas import Problem
@@ -20,10 +21,6 @@ _IDEMPOTENCY_KEY = {
     "description": "A retry with the same key returns the same questions and stores nothing.",
     "schema": {"type": "string", "minLength": 1, "maxLength": 200},
 }
-
-
-def is_api_call() -> bool:
-    return request.path.startswith("/api/")
 
 
 class _Json(DefaultJSONProvider):
@@ -49,6 +46,7 @@ def mount_api(app: APIFlask) -> None:
     app.request_class = _Request
     app.config.update(OPENAPI_VERSION="3.1.0", AUTO_SERVERS=False)
     app.description = "Submit askers' questions, and read the muftis' answers."
+    rates.install(app)
     app.register_blueprint(api)
     app.spec_processor(_describe_errors)
     auth.error_processor(problem_for)
@@ -62,7 +60,7 @@ def _describe_errors(spec: Any) -> Any:
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     for path, operations in spec["paths"].items():
         for method, operation in operations.items():
-            codes = [401, 422, 503]
+            codes = [401, 422, 429, 503]
             if "requestBody" in operation:
                 codes += [400, 413]
             if "{" in path:
@@ -70,7 +68,6 @@ def _describe_errors(spec: Any) -> Any:
             if method != "get":
                 codes.append(409)
             if "202" in operation["responses"]:
-                codes.append(429)
                 operation["parameters"] = [*operation.get("parameters", ()), _IDEMPOTENCY_KEY]
             for code in sorted(codes):
                 problem = {"description": HTTPStatus(code).phrase, "content": content}

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from router.errors import DeskError
-from router.logs import configure_logging
 
 # name: (where the command is, its line in --help)
 COMMANDS = {
@@ -16,7 +15,10 @@ COMMANDS = {
     "scheduler": ("router.jobs.commands:scheduler", "Run Celery beat."),
     "jobs": ("router.jobs.commands:jobs", ""),
     "uploads": ("router.uploads.commands:uploads", ""),
-    "db": ("router.cli.db:db", "Upgrade the database."),
+    "db": ("router.operations.commands:db", "Upgrade the database, or move it to Postgres."),
+    "doctor": ("router.operations.doctor:doctor", "Check the installation and say how to mend it."),
+    "backup": ("router.operations.commands:backup", "Write the whole desk to one file."),
+    "restore": ("router.operations.commands:restore", "Fill an empty desk from a backup."),
     "site": ("router.sites.commands:site", "Add the sites that send questions."),
     "user": ("router.accounts.commands:user", "Add people and set their passwords."),
     "mufti": ("router.assignment.commands:mufti", "Import and list the roster."),
@@ -43,7 +45,6 @@ class _LazyGroup(click.Group):
             formatter.write_dl([(name, COMMANDS[name][1]) for name in self.list_commands(ctx)])
 
     def invoke(self, ctx: click.Context) -> Any:
-        configure_logging()
         try:
             return super().invoke(ctx)
         except DeskError as error:

@@ -9,17 +9,20 @@ from pydantic import ValidationError
 
 from classifier.errors import ClassifierError
 from router.desk import Desk
+from router.logs import configure_logging
 from router.settings import Settings
 
 
 def read_settings() -> Settings:
     try:
-        return Settings()
+        settings = Settings()
     except ValidationError as error:
         first = error.errors()[0]
         raise click.ClickException(
             f"FATWA_{first['loc'][0]}".upper() + f": {first['msg']}"
         ) from None
+    configure_logging(as_json=settings.log_format == "json")
+    return settings
 
 
 @contextmanager

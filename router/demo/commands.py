@@ -9,6 +9,7 @@ import click
 from router.cli.context import open_desk
 from router.demo.sample import Sample, fill
 from router.errors import InvalidInput
+from router.logs import configure_logging
 from router.settings import Settings
 from router.web.serving import address_of, listen, serve_desk
 
@@ -17,6 +18,7 @@ from router.web.serving import address_of, listen, serve_desk
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8000, or else a free one]")
 def demo(port: int | None) -> None:
     """Run a throwaway desk with sample people and questions. It never touches your own."""
+    configure_logging()
     with TemporaryDirectory(prefix="fatwa-demo-") as home, _listen(port) as listener:
         address = address_of(listener)
         # Built without the environment, which may name a real database, broker or mail server.

@@ -39,4 +39,4 @@ JOBS = {
     "crawl": Job("crawling", "router.crawls.running:start_due_crawls", 30),
 }
 
-QUEUES = ("classification", "routing", "delivery", "training", "crawling")
+QUEUES = ("classification", "routing", "delivery", "training", "crawling", "evidence")

@@ -3,6 +3,7 @@
 from functools import cache
 
 from celery import Celery, Task
+from celery.signals import setup_logging, worker_ready
 
 from router.errors import InvalidInput
 from router.jobs.catalogue import JOBS, QUEUES
@@ -14,6 +15,8 @@ def create_celery(settings: Settings) -> Celery:
         raise InvalidInput(
             "Set FATWA_BROKER_URL to use Celery. Without it, `serve` runs the jobs by itself."
         )
+    # With a listener on this signal, Celery leaves the desk's own log format alone.
+    setup_logging.connect(lambda **_: None, weak=False, dispatch_uid=__name__)
     app = Celery("fatwa-router", broker=settings.broker_url.get_secret_value())
     app.conf.update(
         task_ignore_result=True,
@@ -21,7 +24,6 @@ def create_celery(settings: Settings) -> Celery:
         # Messages are acknowledged early: the database, not the broker, remembers the work.
         task_acks_late=False,
         worker_prefetch_multiplier=1,
-        worker_hijack_root_logger=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": 2},
@@ -40,8 +42,6 @@ def create_celery(settings: Settings) -> Celery:
 
 
 def create_worker(settings: Settings) -> Celery:
-    from celery.signals import worker_ready
-
     from router.desk import Desk
     from router.jobs.running import run_job
 

@@ -1,5 +1,6 @@
 """`worker`, `scheduler`, and the hidden `jobs` that `serve` starts."""
 
+import logging
 import os
 
 import click
@@ -7,6 +8,8 @@ import click
 from router.cli.context import open_desk, read_settings
 from router.jobs.catalogue import QUEUES
 from router.jobs.embedded import run_jobs
+
+log = logging.getLogger(__name__)
 
 
 def _queues(_context: click.Context, _option: click.Parameter, given: str) -> str:
@@ -34,8 +37,10 @@ def worker(queues: str, concurrency: int) -> None:
     app = create_worker(settings)
     with open_desk(settings):
         pass  # A wrong URL or schema should stop the command, not fail in every task.
+    log.info("Working on %s in %d processes.", queues, concurrency)
     app.worker_main(
         [
+            "--quiet",
             "worker",
             f"--queues={queues}",
             f"--concurrency={concurrency}",
@@ -52,7 +57,9 @@ def scheduler() -> None:
     """Run Celery beat, which starts the periodic jobs. A desk needs one."""
     from router.jobs.celery_app import create_celery
 
-    create_celery(read_settings()).start(["beat"])
+    app = create_celery(read_settings())
+    log.info("Starting the periodic jobs on schedule.")
+    app.start(["--quiet", "beat"])
 
 
 @click.command()

@@ -6,6 +6,7 @@ from router.accounts.models import User
 from router.assignment.options import RoutingOptions
 from router.oversight.alerts import raise_alert
 from router.questions.models import Question
+from router.sites.models import Site
 
 # For a site that has written no help text of its own.
 _HELP_AR = (
@@ -37,6 +38,8 @@ def alert_to_distress(db: Session, question: Question) -> None:
 
 def help_text(question: Question) -> str | None:
     """What the asker should be shown at once, if anything."""
-    if not question.distress:
-        return None
-    return question.site.help_text or (_HELP_AR if question.language == "ar" else _HELP_EN)
+    return help_from(question.site, question.language) if question.distress else None
+
+
+def help_from(site: Site, language: str) -> str:
+    return site.help_text or (_HELP_AR if language == "ar" else _HELP_EN)

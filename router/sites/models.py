@@ -17,6 +17,8 @@ class Site(Base):
     # Shown to an asker whose words carry signs of distress.
     help_text: Mapped[str | None]
     daily_quota: Mapped[int | None]
+    # API calls a minute, counted by each web process.
+    rate_limit: Mapped[int | None]
     needs_review: Mapped[bool] = mapped_column(default=False)
     # Working hours from intake to the deadline.
     answer_within_hours: Mapped[int] = mapped_column(default=24)

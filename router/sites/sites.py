@@ -20,6 +20,7 @@ class SiteTerms(BaseModel):
 
     help_text: str | None = None
     daily_quota: int | None = Field(None, ge=0, le=10_000_000)
+    rate_limit: int | None = Field(None, ge=1, le=10_000_000)
     needs_review: bool = False
     answer_within_hours: int = Field(24, ge=1, le=2000)
     retention_days: int | None = Field(None, ge=1, le=36_500)

@@ -11,6 +11,7 @@ from flask import Flask
 from router.api.problems import problem_for
 from router.api.setup import mount_api
 from router.desk import Desk
+from router.operations import health
 from router.web import access, errors, language, protection, rendering, sign_in, throttling
 from router.web.context import close_db
 
@@ -24,6 +25,15 @@ PAGES = (
     "router.web.review",
     "router.web.triage",
     "router.web.danger",
+    "router.web.question_list.views",
+    "router.web.operator.home",
+    "router.web.operator.question",
+    "router.web.operator.upload",
+    "router.web.operator.askers",
+    "router.web.operator.keys",
+    "router.web.operator.webhooks",
+    "router.web.asker.asking",
+    "router.web.asker.tracking",
 )
 
 
@@ -35,7 +45,7 @@ def create_app(desk: Desk) -> APIFlask:
 
     def dispatch(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ.get("PATH_INFO", "")
-        half = api if path.startswith("/api/") or path == "/healthz" else dashboard
+        half = api if path.startswith("/api/") or path in health.PATHS else dashboard
         return half(environ, start_response)
 
     app.wsgi_app = dispatch  # type: ignore[method-assign]
@@ -57,12 +67,7 @@ def create_api(desk: Desk) -> APIFlask:
     mount_api(app)
     for kind in (HTTPError, Exception):
         app.register_error_handler(kind, problem_for)
-
-    @app.get("/healthz")
-    @app.doc(hide=True)
-    def healthz() -> dict[str, str]:
-        return {"status": "ok"}
-
+    app.register_blueprint(health.blueprint)
     return app
 
 

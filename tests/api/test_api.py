@@ -239,3 +239,11 @@ def test_topics_are_listed_in_both_languages(client):
     body = client.get("/api/v1/topics").json
     assert (len(body["branches"]), len(body["topics"])) == (9, 52)
     assert all(topic["name_ar"] and topic["name_en"] for topic in body["topics"])
+
+
+def test_a_rate_limit_holds_only_the_site_that_has_one(client_of, client, db):
+    limited = client_of(make_site(db, rate_limit=2))
+    responses = [limited.get("/api/v1/topics") for _ in range(3)]
+    assert [response.status_code for response in responses] == [200, 200, 429]
+    assert 0 < int(responses[-1].headers["Retry-After"]) <= 60
+    assert all(client.get("/api/v1/topics").status_code == 200 for _ in range(3))

@@ -1,0 +1,1 @@
+"""Keeping a desk in service: health, metrics, diagnosis, backup and moving house."""
