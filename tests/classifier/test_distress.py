@@ -29,7 +29,7 @@ def test_at_most_one_known_hard_negative_in_twenty_raises_an_alarm():
     assert len(alarms) <= len(harmless) / 20, alarms
 
 
-def test_the_fresh_cases_were_not_developed_on():
+def test_the_two_sets_of_cases_share_no_question():
     fresh = set().union(*cases("distress_fresh_cases.toml").values())
     assert fresh.isdisjoint(set().union(*DEVELOPED_ON.values()))
 
@@ -80,7 +80,10 @@ def test_a_sign_is_found_at_either_end_of_the_longest_question(separator):
 
 def test_the_words_of_a_phrase_must_stand_near_each_other():
     assert signs_of_distress("أفكر كثيرا في الانتحار") == "self_harm"
-    assert signs_of_distress("أفكر في دراسة الفقه هذا العام وأحب تعلم الأحكام فما حكم الانتحار") is None
+    assert (
+        signs_of_distress("أفكر في دراسة الفقه هذا العام وأحب تعلم الأحكام فما حكم الانتحار")
+        is None
+    )
 
 
 @pytest.mark.parametrize("text", ["", " \n", "؟!", "و", "\x00\ud800", "😀" * 100, "ا" * 20_000])
