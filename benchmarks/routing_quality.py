@@ -6,18 +6,20 @@ python -m benchmarks.routing_quality ROSTER LABELLED... [--corpus FILE]... [--ce
 import argparse
 import gzip
 import json
-import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack, closing
 from pathlib import Path
 
 import httpx
 
 from classifier.taxonomy import default_taxonomy
 from router.assignment.policy import Skills
-from tests.support.running import Installation, every_question, wait_until_routed
-from tests.support.servers import Postgres, Redis
+from tests.support.running import (
+    Installation,
+    every_question,
+    fresh_installation,
+    wait_until_routed,
+)
 
 
 def read_labelled(path: Path) -> list[dict]:
@@ -67,15 +69,7 @@ def main() -> None:
     parser.add_argument("--encoder", default="none")
     parser.add_argument("--celery", action="store_true", help="use Postgres, Redis and Celery")
     arguments = parser.parse_args()
-    with ExitStack() as stack:
-        urls = []
-        if arguments.celery:
-            postgres, redis = stack.enter_context(closing(Postgres(durable=True))), Redis()
-            stack.callback(redis.stop)
-            urls = [postgres.create_database(), redis.url]
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        desk = stack.enter_context(closing(Installation(home, *urls)))
-        desk.run("db", "upgrade")
+    with fresh_installation(arguments.celery) as desk:
         desk.run("mufti", "import", arguments.roster.resolve())
         if arguments.corpus:
             desk.run("corpus", "import", *(path.resolve() for path in arguments.corpus))

@@ -128,7 +128,9 @@ def _moment(text: str) -> datetime:
         with suppress(ValueError):
             clock_time = time.fromisoformat(re.sub(r"^(?=\d:)", "0", hour) or "00:00")
             # Spreadsheets write midnight for a date that was given no time.
-            return end_of(days[0]) if clock_time == time() else datetime.combine(*days, clock_time)
+            return (
+                end_of(days[0]) if clock_time == time() else datetime.combine(days[0], clock_time)
+            )
     raise InvalidInput(
         "{text} is not a Gregorian date written as year-month-day, such as 2027-03-09.",
         text=text[:60],

@@ -4,11 +4,15 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 
-from tests.support.servers import free_port, is_listening, wait_until
+from router.desk import Desk
+from router.settings import Settings
+from tests.support.servers import Postgres, Redis, free_port, is_listening, wait_until
 
 
 class Installation:
@@ -23,7 +27,7 @@ class Installation:
         if database_url:
             self.environment |= {"FATWA_DATABASE_URL": database_url, "FATWA_BROKER_URL": broker_url}
         self.uses_celery = bool(database_url)
-        self.processes = {}
+        self.processes, self.servers = {}, {}
         home.mkdir(parents=True, exist_ok=True)
         self.log = home / "processes.log"
 
@@ -39,9 +43,9 @@ class Installation:
         assert not check or done.returncode == 0, done.stderr
         return done
 
-    def start(self, name, *arguments):
+    def start(self, name, *arguments, label=None):
         with self.log.open("a") as log:
-            self.processes[name] = subprocess.Popen(
+            self.processes[label or name] = subprocess.Popen(
                 [*self.command, name, *map(str, arguments)],
                 env=self.environment,
                 cwd=self.home,
@@ -55,9 +59,12 @@ class Installation:
         wait_until(lambda: is_listening(self.port) or self.processes["serve"].poll(), "the server")
         assert httpx.get(f"{self.address}/healthz", timeout=60).is_success, self.log.read_text()
 
+    def work(self):
+        self.start("worker", "--concurrency", 2)
+
     def start_all(self):
         if self.uses_celery:
-            self.start("worker", "--concurrency", 2)
+            self.work()
             self.start("scheduler")
         self.serve()
 
@@ -66,6 +73,12 @@ class Installation:
         key = self.run("site", "add", name).stdout.splitlines()[-1]
         headers = {"Authorization": f"Bearer {key}"}
         return httpx.Client(base_url=f"{self.address}/api/v1", headers=headers, timeout=60)
+
+    def open_desk(self):
+        """The same desk, to act on from this process."""
+        names = ("home", "database_url", "broker_url")
+        given = {name: self.environment.get(f"FATWA_{name.upper()}") for name in names}
+        return closing(Desk(Settings(**given)))
 
     def kill(self, name):
         """Kill a process that was started here, and its children, with no warning."""
@@ -77,6 +90,23 @@ class Installation:
     def close(self):
         for name in list(self.processes):
             self.kill(name)
+
+
+@contextmanager
+def fresh_installation(with_celery):
+    """For benchmarks: an upgraded desk with servers of its own that write to disk for real."""
+    with ExitStack() as stack:
+        home = Path(stack.enter_context(TemporaryDirectory()))
+        if with_celery:
+            postgres, redis = stack.enter_context(closing(Postgres(durable=True))), Redis()
+            stack.callback(redis.stop)
+            made = Installation(home, postgres.create_database(), redis.url)
+            made.servers = {"postgres": postgres, "redis": redis}
+        else:
+            made = Installation(home)
+        stack.callback(made.close)
+        made.run("db", "upgrade")
+        yield made
 
 
 def every_question(client):
