@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -66,13 +67,20 @@ def _row_squares(matrix: csr_array) -> Floats:
     return squares
 
 
+class Signs(NamedTuple):
+    """What the fast stage can tell of whether a text is a question at all."""
+
+    topic_margin: float
+    chatter_margin: float
+    known_share: float  # of its words, those met in training
+
+
 @dataclass(frozen=True)
 class Reading:
     """What the fast stage makes of a batch. A margin is near 1 for a topic and 0 against it."""
 
     margins: Floats  # texts by topics
-    not_question_margins: Floats
-    known_shares: Floats  # of each text's words, those met in training
+    signs: list[Signs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +96,8 @@ class FastStage:
         margins = design.times(self.weights)
         _, known = locate(bags.stems, self.features)
         shares = (bags.counts @ known) / bags.counts.sum(axis=1).clip(min=1)
-        return Reading(margins[:, :-1], margins[:, -1], shares)
+        signs = np.column_stack([margins[:, :-1].max(axis=1), margins[:, -1], shares])
+        return Reading(margins[:, :-1], list(map(Signs._make, signs.tolist())))
 
     def log_probabilities(self, reading: Reading) -> Floats:
         return calibrate(reading.margins, self.slopes)

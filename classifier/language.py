@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import Literal
 
 Language = Literal["ar", "en", "other"]
@@ -13,7 +12,6 @@ Language = Literal["ar", "en", "other"]
 class Clue(IntEnum):
     """What one word says about the language around it."""
 
-    NONE = 0
     ARABIC_SCRIPT = 1
     ARABIC = 2
     PERSIAN_OR_URDU = 3
@@ -21,6 +19,9 @@ class Clue(IntEnum):
     ENGLISH = 5
     OTHER_LATIN = 6
     OTHER_SCRIPT = 7
+
+
+_CLUES = tuple(Clue)
 
 
 def _word_set(text: str) -> frozenset[str]:
@@ -57,22 +58,29 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _NOT_ARABIC_LETTER = re.compile("[ٹڈڑںےۓہۂژټځڅډړږښګڼۍېێۆڕڵەۇۈڭٺٻڀڄڃڇڏڌڍڙڳڻ]")
 _PERSIAN_KEYBOARD = re.compile("[یکپچگ]")
 _ARABIC_ONLY_FORM = re.compile("^[وبف]?ال..|[ةإ]")
-_ARABIC_MARKS = re.compile("[\u0640\u064b-\u065f\u0670]")
+_UNSAID = re.compile("[\u0640\u064b-\u065f\u0670]")
 
 
 def detect_language(text: str) -> Language:
-    totals = Counter(clue for token in text.split() for clue in clues(token))
-    return weigh_clues(totals[clue] for clue in Clue)
-
-
-def clues(token: str) -> list[Clue]:
-    """The clue in each word of a run of characters that holds no space."""
-    plain = _ARABIC_MARKS.sub("", unicodedata.normalize("NFKC", token).lower())
+    """Text with no letters is "other"."""
+    plain = _UNSAID.sub("", unicodedata.normalize("NFKC", text)).lower().replace("_x000d_", " ")
     if "://" in plain or "@" in plain:
-        return []
-    return [_clue(word) for word in _LETTERS.findall(plain.replace("_x000d_", " "))]
+        plain = " ".join(part for part in plain.split() if "://" not in part and "@" not in part)
+    clues = list(map(_clue, _LETTERS.findall(plain)))
+    arabic_script, arabic, persian, latin_script, english, other_latin, other_script = map(
+        clues.count, _CLUES
+    )
+    in_arabic_script = arabic_script + arabic + persian
+    in_latin_script = latin_script + english + other_latin
+    if other_script >= max(in_arabic_script, in_latin_script):
+        return "other"
+    # People who write English quote long Arabic passages; the reverse is rare.
+    if in_arabic_script >= in_latin_script + 2 * english:
+        return "other" if 2 * persian > arabic else "ar"
+    return "other" if other_latin > english else "en"
 
 
+@lru_cache(maxsize=50_000)
 def _clue(word: str) -> Clue:
     if "\u0600" <= word[0] <= "\u08ff":
         if word in _ARABIC:
@@ -87,16 +95,3 @@ def _clue(word: str) -> Clue:
             return Clue.ENGLISH
         return Clue.OTHER_LATIN if word in _OTHER_LATIN else Clue.LATIN_SCRIPT
     return Clue.OTHER_SCRIPT
-
-
-def weigh_clues(totals: Iterable[float]) -> Language:
-    """The language, given how many words gave each `Clue`, in that order."""
-    _, arabic_script, arabic, persian, latin_script, english, other_latin, other_script = totals
-    in_arabic_script = arabic_script + arabic + persian
-    in_latin_script = latin_script + english + other_latin
-    if other_script >= max(in_arabic_script, in_latin_script):
-        return "other"
-    # People who write English quote long Arabic passages; the reverse is rare.
-    if in_arabic_script >= in_latin_script + 2 * english:
-        return "other" if 2 * persian > arabic else "ar"
-    return "other" if other_latin > english else "en"

@@ -1,5 +1,6 @@
 """Fits the fast stage: chooses features, weighs them by how much they tell, and fits margins."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
@@ -24,6 +25,7 @@ _ANSWER_WORDS = 150
 _MOST_ANSWERS = 25_000
 _MOST_FEATURES = 400_000
 _KIND_IMPORTANCE = {Kind.NGRAM: 1, Kind.WORD: 0.8, Kind.STEM: 1.2, Kind.ROOT: 1.2, Kind.PAIR: 1.2}
+_EVERYDAY = 6
 _BALANCE = 0.5
 _PENALTY = 1.0
 _STEPS = 18
@@ -47,7 +49,7 @@ def fit_linear(examples: Sequence[Example], material: Material, taxonomy: Taxono
     rows = [*starter, *labelled, *titles, *answers]
     bags = bag(
         chain(
-            map(question_words, material.not_questions),
+            _chatter(material),
             (question_words(row.text)[:_QUESTION_WORDS] for row in (*starter, *labelled, *titles)),
             (_opening_words(row.text) for row in answers),
         )
@@ -78,6 +80,15 @@ def fit_linear(examples: Sequence[Example], material: Material, taxonomy: Taxono
         # Back to the same scale, so that a margin means the same with and without themes.
         fitted *= usual_margin / design.times(fitted).max(axis=1).mean()
     return FastStage(features, importance, fitted, STARTER_SLOPES)
+
+
+def _chatter(material: Material) -> list[list[str]]:
+    """The texts that are no question, less the everyday words that real questions use too."""
+    usage = Counter(word for row in material.questions for word in set(question_words(row.text)))
+    return [
+        [word for word in question_words(text) if usage[word] < _EVERYDAY]
+        for text in material.not_questions
+    ]
 
 
 def _opening_words(text: str) -> list[str]:

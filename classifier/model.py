@@ -14,7 +14,7 @@ from classifier.courtesy import question_words
 from classifier.fast import FastStage
 from classifier.features import Floats
 from classifier.language import Language, detect_language
-from classifier.screening import are_questions
+from classifier.screening import is_question
 from classifier.taxonomy import Branch, Taxonomy, Topic
 from classifier.text import words
 from classifier.transformer import TransformerStage
@@ -73,13 +73,15 @@ class Model:
                 confidence=row[best],
                 probabilities=dict(zip(slugs, row, strict=True)),
                 language=language,
-                is_question=is_question,
+                is_question=is_question(text, found, language, signs),
             )
-            for best, row, language, is_question in zip(
+            for text, found, language, signs, best, row in zip(
+                texts,
+                split,
+                languages,
+                reading.signs,
                 probabilities.argmax(axis=1).tolist(),
                 probabilities.tolist(),
-                languages,
-                are_questions(split, languages, reading),
                 strict=True,
             )
         ]

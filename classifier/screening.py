@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from classifier.fast import Reading
+from classifier.fast import Signs
 from classifier.language import Language
 from classifier.text import words
 
@@ -14,21 +14,24 @@ _ASKS_FOR_A_RULING = frozenset(
         "islam islamic"
     )
 )
-_LEAST_CHATTER_MARGIN = 0.15
+_CHATTER_MARGIN = 0.2
+_CHATTER_MARGIN_DESPITE_A_QUESTION_MARK = 0.55
 _GIBBERISH_KNOWN_SHARE = 0.34
 _CLEAR_TOPIC_MARGIN = 0.5
 
 
-def are_questions(
-    texts: Sequence[Sequence[str]], languages: Sequence[Language], reading: Reading
-) -> list[bool]:
-    """False for courtesies or links alone, gibberish, chatter and advertisements."""
-    best = reading.margins.max(axis=1)
-    chatter = reading.not_question_margins > best.clip(min=_LEAST_CHATTER_MARGIN)
-    gibberish = (reading.known_shares <= _GIBBERISH_KNOWN_SHARE) & (best < _CLEAR_TOPIC_MARGIN)
-    return [
-        any(map(str.isalpha, text))
-        # The words of another language are unknown without being nonsense.
-        and (not doubtful or language == "other" or not _ASKS_FOR_A_RULING.isdisjoint(text))
-        for text, language, doubtful in zip(texts, languages, chatter | gibberish, strict=True)
-    ]
+def is_question(text: str, found: Sequence[str], language: Language, signs: Signs) -> bool:
+    """False for courtesies or links alone, gibberish, chatter and advertisements.
+
+    `found` holds the words of `text` that follow its opening courtesies.
+    """
+    if not any(map(str.isalpha, found)):
+        return False
+    # The words of another language are unknown without being nonsense.
+    if language == "other" or not _ASKS_FOR_A_RULING.isdisjoint(found):
+        return True
+    if signs.known_share <= _GIBBERISH_KNOWN_SHARE and signs.topic_margin < _CLEAR_TOPIC_MARGIN:
+        return False
+    asks = "?" in text or "؟" in text
+    least = _CHATTER_MARGIN_DESPITE_A_QUESTION_MARK if asks else _CHATTER_MARGIN
+    return signs.chatter_margin <= max(least, 2 * signs.topic_margin)
