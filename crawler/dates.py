@@ -65,7 +65,7 @@ def read_date(text: str) -> date | None:
     """
     with suppress(ValueError):
         moment = datetime.fromisoformat(text.strip())
-        if moment.year >= _FIRST_GREGORIAN_YEAR:
+        if "-" in text and moment.year >= _FIRST_GREGORIAN_YEAR:
             # Sites store local midnight as UTC, which falls on the day before.
             in_utc = moment.utcoffset() == timedelta(0)
             return (moment.astimezone(_MECCA) if in_utc else moment).date()

@@ -22,7 +22,7 @@ def _words(*words: str) -> str:
 
 
 _LABEL = re.compile(
-    rf"^{_BLANK}(?P<mark>{_MARK})?{_BLANK}(?:"
+    rf"(?:(?P<mark>{_MARK})\s*|^){_BLANK}(?:"
     rf"(?P<question>{_words('السؤال', 'نص السؤال', 'سؤال', 'question')})"
     rf"|(?P<answer>{_words('الجواب', 'نص الجواب', 'جواب', 'الإجابة', 'الاجابة', 'answer')})"
     rf"|(?P<q>{_words('س')})|(?P<a>{_words('ج')})"
@@ -30,6 +30,7 @@ _LABEL = re.compile(
     rf"){_NUMBER}{_BLANK}(?(mark)(?:\n*[:：؛]|(?!\w))|(?:\n*[:：]|$))\s*",
     re.MULTILINE | re.IGNORECASE,
 )
+_QUESTION_MARK = re.compile("[؟?]")
 _QUESTION = ("question", "q", "asker")
 _ANSWER = ("answer", "a", "mufti")
 
@@ -55,8 +56,6 @@ def mark_labels(nodes: list[LexborNode]) -> None:
     for node in nodes:
         label = _LABEL.match(_MARK + line_of(node))
         if label and (label["question"] or label["answer"]):
-            line_break = node.parser.create_node("br")
-            node.insert_before(line_break)
             node.insert_before(_MARK)
 
 
@@ -82,17 +81,16 @@ def split_pairs(text: str, question: str = "") -> list[Pair]:
 
     starts: list[int] = []
     for index, turn in enumerate(turns):
-        if _starts_pair(turn, turns[index + 1 :], first=not starts):
+        if _starts_pair(turn, turns[index + 1 :], turns[starts[0]] if starts else None):
             starts.append(index)
     pairs: list[Pair] = []
     for start, end in pairwise([*starts, len(turns)]):
         pair = _pair(turns[start:end])
-        if pair.question:
-            pairs.append(pair)
-        elif pairs:
-            # An answer under a mistaken question label.
-            answer = f"{pairs[-1].answer}\n\n{pair.answer}".strip()
+        if pairs and _is_mislabelled_answer(pair, pairs[-1]):
+            answer = f"{pairs[-1].answer}\n\n{pair.question or pair.answer}".strip()
             pairs[-1] = Pair(pairs[-1].question, answer)
+        elif pair.question:
+            pairs.append(pair)
     return pairs
 
 
@@ -104,11 +102,14 @@ def _without_opening(text: str, kinds: tuple[str, ...]) -> str:
     text = text.strip()
     while (label := _LABEL.match(text)) and _kind(label) in kinds:
         text = text[label.end() :]
-    return text.replace(_MARK, "")
+    return re.sub(f"{_MARK}\n*", "", text).strip()
 
 
 def _turns(text: str) -> tuple[str, list[_Turn]]:
-    labels = list(_LABEL.finditer(text))
+    labels: list[re.Match[str]] = []
+    for label in _LABEL.finditer(text):
+        if not _continues_sentence(label, labels[-1] if labels else None):
+            labels.append(label)
     starts = [*(label.start() for label in labels), len(text)]
     return text[: starts[0]], [
         _Turn(_kind(label), bool(label["mark"]), label[0], text[label.end() : end])
@@ -116,30 +117,49 @@ def _turns(text: str) -> tuple[str, list[_Turn]]:
     ]
 
 
+def _continues_sentence(label: re.Match[str], previous: re.Match[str] | None) -> bool:
+    """Sites mark up these words wherever they meet them, even where they are no label."""
+    before = label.string[max(0, label.start() - 20) : label.start()]
+    if label["mufti"]:
+        return before.rstrip().endswith(("فضيلة", "سماحة", "أيها"))
+    if not label["mark"] or not before.rstrip(" ")[-1:].isalpha():
+        return False
+    ends_question = label["answer"] and before[-1] == " " and previous and previous["question"]
+    return not ends_question
+
+
 def _opens_with_question(opening: str, turns: list[_Turn]) -> bool:
     """Whether the text before the first label is a question that lost its own label."""
-    before_any_question = list(takewhile(lambda turn: turn.kind not in ("question", "q"), turns))
-    return bool(opening.strip()) and any(
-        turn.kind in ("answer", "a") and (turn.marked or len(opening) <= _LONGEST_BARE_QUESTION)
-        for turn in before_any_question
-    )
+    own = list(takewhile(lambda turn: turn.kind not in ("question", "q"), turns))
+    if any(turn.marked for turn in own):
+        return bool(opening.strip())
+    if len(opening) > _LONGEST_BARE_QUESTION:
+        return False
+    # The mufti's name alone may follow a presenter's greeting, so there must be a question mark.
+    openers = _ANSWER if _QUESTION_MARK.search(opening) and own == turns else ("answer", "a")
+    return bool(opening.strip()) and any(turn.kind in openers for turn in own)
 
 
-def _starts_pair(turn: _Turn, later: list[_Turn], *, first: bool) -> bool:
+def _starts_pair(turn: _Turn, later: list[_Turn], first: _Turn | None) -> bool:
     if turn.kind not in _QUESTION:
         return False
-    if turn.marked or (first and turn.kind != "asker"):
+    if turn.marked or (first is None and turn.kind != "asker"):
         return True
-    if turn.kind == "question" or first:
-        own = takewhile(lambda following: following.kind != "question", later)
-        return any(following.kind == "answer" for following in own)
-    return False
+    own = {following.kind for following in takewhile(lambda t: t.kind != "question", later)}
+    if turn.kind == "question" or first is None:
+        return "answer" in own
+    # The short labels usually mark a follow-up, unless they are all that the page uses.
+    return turn.kind == first.kind == "q" and "a" in own
+
+
+def _is_mislabelled_answer(pair: Pair, previous: Pair) -> bool:
+    unanswered = not (pair.answer or previous.answer)
+    return not pair.question or (unanswered and not _QUESTION_MARK.search(pair.question))
 
 
 def _pair(turns: list[_Turn]) -> Pair:
     # The mufti may interrupt a question, so his name opens the answer only where no label does.
     kinds = [turn.kind for turn in turns]
     cut = next((kinds.index(kind) for kind in _ANSWER if kind in kinds), len(turns))
-    question = "".join(turn.label + turn.text for turn in turns[:cut])
-    answer = "".join(("" if turn.marked else turn.label) + turn.text for turn in turns[cut:])
-    return Pair(bare_question(question), bare_answer(answer))
+    texts = [turn.label + turn.text for turn in turns]
+    return Pair(bare_question("".join(texts[:cut])), bare_answer("".join(texts[cut:])))

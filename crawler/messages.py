@@ -32,6 +32,8 @@ class Order(BaseModel):
 
 class Outcome(StrEnum):
     READ = "read"
+    UNANSWERED = "unanswered"
+    """Its questions were read, but no answer."""
     EMPTY = "empty"
     """Fetched, with no fatwa on it."""
     GONE = "gone"

@@ -3,41 +3,48 @@
 from crawler.walk import SiteSpider
 
 
-class IslamwebSpider(SiteSpider):
+class _StandaloneSpider(SiteSpider):
+    def closed(self, reason: str) -> None:
+        """Here nobody reads the report, and Scrapy would end in silence."""
+        if failure := self.report().failure:
+            self.logger.error(failure)
+
+
+class IslamwebSpider(_StandaloneSpider):
     name = "islamweb"
 
 
-class IslamqaSpider(SiteSpider):
+class IslamqaSpider(_StandaloneSpider):
     name = "islamqa"
 
 
-class IslamqaEnglishSpider(SiteSpider):
+class IslamqaEnglishSpider(_StandaloneSpider):
     name = "islamqa-en"
 
 
-class BinbazSpider(SiteSpider):
+class BinbazSpider(_StandaloneSpider):
     name = "binbaz"
 
 
-class BinothaimeenSpider(SiteSpider):
+class BinothaimeenSpider(_StandaloneSpider):
     name = "binothaimeen"
 
 
-class DarAliftaSpider(SiteSpider):
+class DarAliftaSpider(_StandaloneSpider):
     name = "dar-alifta"
 
 
-class AliftaaSpider(SiteSpider):
+class AliftaaSpider(_StandaloneSpider):
     name = "aliftaa"
 
 
-class IslamonlineSpider(SiteSpider):
+class IslamonlineSpider(_StandaloneSpider):
     name = "islamonline"
 
 
-class IslamwaySpider(SiteSpider):
+class IslamwaySpider(_StandaloneSpider):
     name = "islamway"
 
 
-class FatawapediaSpider(SiteSpider):
+class FatawapediaSpider(_StandaloneSpider):
     name = "fatawapedia"

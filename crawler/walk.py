@@ -36,13 +36,13 @@ _LISTING_PRIORITY = -100
 
 
 class SiteSpider(SitemapSpider):
-    """Takes an `Order`; without one it crawls the whole of the built-in site of its name."""
+    """Takes an `Order`, or under `scrapy crawl` its fields: `-a limit=20`."""
 
     def __init__(self, order: Order | None = None, **arguments: Any) -> None:
-        order = order or Order(site=self.name)
+        order = order or Order(site=self.name, **arguments)
         site = order.site
         self.site: Site = BUILT_IN[site] if isinstance(site, str) else DefinedSite(site)
-        super().__init__(self.site.name, **arguments)
+        super().__init__(self.site.name)
         self.order = order
         self.failure: str | None = None
         address = order.address or self.site.address
@@ -142,21 +142,29 @@ class SiteSpider(SitemapSpider):
 
     def read_fatwas(self, response: Response) -> Iterator[Fatwa]:
         fatwas, miss = self._read(response)
-        if fatwas:
-            self._watch.read(response.url, fatwas)
+        if not fatwas:
+            outcome = Outcome.EMPTY
+        elif self.site.answer_patience and not any(fatwa.answer for fatwa in fatwas):
+            outcome = Outcome.UNANSWERED
+        else:
+            outcome = Outcome.READ
         assert response.request is not None
-        self._visited(response.request, Outcome.READ if fatwas else Outcome.EMPTY, fatwas, miss)
+        self._visited(response.request, outcome, fatwas, miss)
         yield from fatwas
 
     def _read(self, response: Response) -> tuple[list[Fatwa], Miss]:
         if not isinstance(response, TextResponse):
             return [], Miss("were not web pages", ordinary=True)
+        # A removed fatwa often leads to the front page, whose featured fatwa is another one.
+        if response.meta.get("redirect_urls") and (
+            route_of(response.url) == "/" or response.url in self._listings
+        ):
+            return [], Miss("led back to a listing", ordinary=True)
         try:
             fatwas = self.site.fatwas(Page(response.url, response.text), response.meta["page_id"])
         except LayoutError as error:
-            # A removed fatwa often redirects to the home page.
-            removed = self.site.page_id(response.url) is None
-            return [], Miss.of_field(error.field, ordinary=removed)
+            elsewhere = self.site.page_id(response.url) is None
+            return [], Miss.of_field(error.field, ordinary=elsewhere)
         return fatwas, Miss.of_field("question", ordinary=True)
 
     def _listing(
@@ -207,8 +215,11 @@ class SiteSpider(SitemapSpider):
             page_id=page_id, url=url, stamp=request.meta["stamp"], outcome=outcome, fatwas=fatwas
         )
         self.crawler.signals.send_catch_log(page_visited, visit=visit)
-        if not fatwas and page_id not in self.order.memory.excused:
-            self._watch.missed(url, miss)
+        if outcome is Outcome.READ or page_id not in self.order.memory.excused:
+            if fatwas:
+                self._watch.read(url, answered=outcome is Outcome.READ)
+            else:
+                self._watch.missed(url, miss)
         if alarm := self._watch.alarm():
             self.fail(alarm)
 
@@ -230,6 +241,7 @@ class SiteSpider(SitemapSpider):
             self._lost_page = self._lost_page or f"{request.url} could not be read: {cause}"
 
     def _callback_failed(self, failure: Failure, response: Response) -> None:
+        # The other pages go on being read, and the crawl fails at its end.
         self._lost_page = f"reading {response.url} raised {type(failure.value).__name__}"
 
 

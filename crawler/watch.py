@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from crawler.items import Fatwa
 from crawler.sites.base import Site
 
 # A lecture or a removed page is ordinary, so it takes this many times as many to raise the alarm.
@@ -36,10 +35,9 @@ class Watch:
         self._examples: dict[Miss, str] = {}
         self._no_answer = Miss.of_field("answer")
 
-    def read(self, url: str, fatwas: list[Fatwa]) -> None:
+    def read(self, url: str, *, answered: bool) -> None:
         self._read += 1
         self._run.clear()
-        answered = any(fatwa.answer for fatwa in fatwas)
         self._unanswered = 0 if answered else self._unanswered + 1
         self._examples[self._no_answer] = url
 
@@ -53,7 +51,7 @@ class Watch:
         patience = self._site.patience
         if _serious(self._run) >= patience or self._run.total() >= patience * _ORDINARY:
             return self._commonest(self._run)
-        if self._unanswered >= patience * (1 if self._site.always_answers else _ORDINARY):
+        if self._site.answer_patience and self._unanswered >= self._site.answer_patience:
             return self._describe(self._no_answer, self._unanswered)
         return None
 
@@ -63,7 +61,7 @@ class Watch:
         nothing = not self._read and (serious or self._misses.total() >= _FEW or not self._proven)
         if self._misses and (nothing or serious > max(self._read, _FEW)):
             return self._commonest(self._misses)
-        if self._site.always_answers and self._unanswered == self._read >= _FEW:
+        if self._site.answer_patience and self._unanswered == self._read >= _FEW:
             return self._describe(self._no_answer, self._unanswered)
         return None
 

@@ -52,8 +52,8 @@ class Site(ABC):
 
     patience = 50
     """How many pages in a row may give nothing before that counts as a redesign."""
-    always_answers = True
-    """False where recordings have no transcript, so that missing answers raise no alarm."""
+    answer_patience: int | None = 50
+    """The same for pages with a question and no answer; None if answers are not collected."""
 
     @abstractmethod
     def read(self, page: Page) -> Reading:

@@ -31,7 +31,8 @@ class Binbaz(Site):
     name = "binbaz"
     address = "https://binbaz.org.sa"
     checked_on_real_pages = True
-    always_answers = False
+    # Some recordings have no transcript.
+    answer_patience = 500
     start_pages = tuple(f"/fatwas/kind/{kind}" for kind in range(1, 5))
     listing_pattern = r"^/fatwas/kind/\d\?page=\d+$"
     fatwa_links = "article.box__body__element.fatwa a"

@@ -12,7 +12,8 @@ class Binothaimeen(Site):
     name = "binothaimeen"
     address = "https://old.binothaimeen.net"
     checked_on_real_pages = True
-    always_answers = False
+    # Some recordings have no transcript.
+    answer_patience = 500
     start_pages = ("/content/Menu/ftawa",)
     listing_links = "a.item-series-link, .pager li.next a"
     fatwa_links = "a.type-list-item-title"

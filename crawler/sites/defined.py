@@ -93,7 +93,8 @@ class DefinedSite(Site):
         self.fatwa_pattern = definition.fatwa_pattern
         self.fatwa_links = definition.fatwa_links or Site.fatwa_links
         self.listing_pattern = definition.listing_pattern
-        self.always_answers = bool(definition.answer or not definition.question)
+        if definition.question and not definition.answer:
+            self.answer_patience = None
 
     def read(self, page: Page) -> Reading:
         selectors = self.definition

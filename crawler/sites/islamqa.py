@@ -8,7 +8,7 @@ from crawler.items import LayoutError
 from crawler.labels import Pair, bare_answer, bare_question
 from crawler.page import Page
 from crawler.sites.base import Reading, Site
-from crawler.text import line_of
+from crawler.text import line_of, text_of
 
 _TOPIC = re.compile(r"/categories/topics/\d")
 
@@ -25,7 +25,9 @@ class Islamqa(Site):
         page.drop("#toc_container")
         stated = next(iter(schema_org.entries(page)), schema_org.Entry("", "", "", "", ""))
         question = page.text("[data-sut=question-number] + div", ".single_fatwa__question")
-        answer = page.text("[data-sut=answer-text]", ".single_fatwa__answer__body")
+        # A summary may stand before the answer, in a block of the same kind.
+        blocks = page.all("[data-sut=answer-text], .single_fatwa__answer__body")
+        answer = max(map(text_of, blocks), key=len, default="")
         if not (question or stated.question):
             raise LayoutError("question")
         dates = (
@@ -42,9 +44,7 @@ class Islamqa(Site):
                 )
             ],
             categories=_topics(page),
-            mufti=page.line(
-                "[data-sut=fatwa-source]", ".single_fatwa__answer span.has-text-muted + *"
-            ),
+            mufti=page.line("[data-sut=fatwa-source]", "span.has-text-muted + *"),
             date=next(filter(read_date, dates), ""),
         )
 

@@ -91,7 +91,7 @@ def run(
         crawls = queued or crawl_with_progress(desk, names, options)
     for each in crawls:
         click.echo(f"{each.site}: {_summary(each)}", err=bool(each.failure))
-    if any(each.state in ("failed", "stopped") for each in crawls):
+    if len(crawls) < len(names) or any(each.state in ("failed", "stopped") for each in crawls):
         sys.exit(1)
 
 
@@ -198,6 +198,8 @@ def _own_site(name: str) -> Site:
 
 def _read_page(file: BinaryIO, encoding: str) -> str:
     content = file.read(LARGEST_SAVED_PAGE + 1)
+    if not content.strip():
+        raise click.ClickException(f"{file.name} is empty.")
     if len(content) > LARGEST_SAVED_PAGE:
         raise click.ClickException(f"{file.name} is over {LARGEST_SAVED_PAGE >> 20} MB.")
     try:

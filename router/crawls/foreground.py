@@ -15,12 +15,21 @@ from router.errors import Conflict
 
 
 def crawl_with_progress(desk: Desk, sites: list[str], options: CrawlOptions) -> list[Crawl]:
+    """The crawls that ran: a site that another process is crawling is named and left to it."""
     console = Console(stderr=True)
     columns = (SpinnerColumn(), "{task.description}", TimeElapsedColumn())
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     rows = {site: progress.add_task(site, total=None) for site in sites}
+
+    def run(site: str) -> Crawl | None:
+        try:
+            return crawl_now(desk, site, options)
+        except Conflict as error:
+            console.out(str(error), highlight=False)
+            return None
+
     with progress, ThreadPoolExecutor(len(sites)) as pool:
-        crawls = {site: pool.submit(crawl_now, desk, site, options) for site in sites}
+        crawls = {site: pool.submit(run, site) for site in sites}
         try:
             while wait(crawls.values(), timeout=1).not_done:
                 with desk.transaction() as db:
@@ -31,7 +40,7 @@ def crawl_with_progress(desk: Desk, sites: list[str], options: CrawlOptions) -> 
             for site in (site for site, crawl in crawls.items() if not crawl.done()):
                 with suppress(Conflict), desk.transaction() as db:
                     stop_crawl(db, site)
-    return [crawl.result() for crawl in crawls.values()]
+    return [crawl for future in crawls.values() if (crawl := future.result())]
 
 
 def _line(crawl: Crawl) -> str:

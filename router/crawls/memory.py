@@ -10,7 +10,7 @@ from crawler.messages import Memory, Outcome, Visit
 from router.corpus.store import FatwaRecord, store_fatwas
 from router.crawls.models import Crawl, VisitedPage
 
-# A page that gives nothing may have been an error page in disguise, so it has a few chances.
+# An empty page may be an error in disguise, and an answer may come later: each has a few chances.
 CHANCES = 3
 
 
@@ -21,7 +21,7 @@ def recall(db: Session, site: str, *, caught_up: bool) -> Memory:
     url = sa.case((page.outcome == Outcome.READ, ""), else_=page.url)
     query = sa.select(page.page_id, url, page.stamp, page.outcome, page.misses)
     for page_id, address, stamp, outcome, misses in db.execute(query.where(page.site == site)):
-        given_up = outcome in (Outcome.EMPTY, Outcome.GONE) and misses >= CHANCES
+        given_up = outcome not in (None, Outcome.UNREACHABLE) and misses >= CHANCES
         if outcome == Outcome.READ or given_up:
             memory.done[page_id] = stamp
         else:
@@ -47,7 +47,7 @@ def store_visits(db: Session, crawl: Crawl, visits: list[Visit]) -> None:
             "url": visit.url,
             "stamp": visit.stamp,
             "outcome": visit.outcome.value,
-            "misses": 0 if visit.fatwas else misses.get(visit.page_id, 0),
+            "misses": 0 if visit.outcome is Outcome.READ else misses.get(visit.page_id, 0),
         }
         for visit in visits
     ]

@@ -78,5 +78,5 @@ class VisitedPage(Base):
     stamp: Mapped[str]
     # The crawler's `Outcome`, or null once a full crawl wants the page again.
     outcome: Mapped[str | None]
-    # Sound crawls in a row in which it gave nothing.
+    # Sound crawls in a row in which it gave no answered fatwa.
     misses: Mapped[int]

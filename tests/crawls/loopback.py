@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 
 @dataclass
@@ -16,7 +16,7 @@ class Reply:
 
 
 def redirect(to):
-    return Reply(status=302, headers={"Location": to})
+    return Reply(status=302, headers={"Location": quote(to, safe=":/")})
 
 
 def fatwa_page(number, answer="يجوز ذلك."):

@@ -1,8 +1,11 @@
 """Whole crawls of loopback sites: what is stored, skipped, retried and resumed."""
 
 import gzip
+import json
 import os
 import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -91,6 +94,7 @@ def test_a_second_crawl_fetches_only_what_is_new_or_changed(desk, site):
 
     full = crawl(desk, full=True)
     assert (full.pages, full.added, full.updated) == (4, 0, 1)
+    assert crawl(desk).pages == 0
     assert stored(desk) == {"1": "يجوز ذلك.", "2": "لا يجوز.", "3": "لا يجوز.", "4": "يجوز ذلك."}
 
 
@@ -106,7 +110,8 @@ def test_a_page_that_was_down_is_fetched_next_time_even_if_unlisted(sqlite_desk,
 
 
 def test_an_odd_page_fails_no_later_crawl_and_is_given_up_in_the_end(sqlite_desk, site):
-    site.publish([1, 2, 3])
+    site.publish([1, 2, 3, 4])
+    site.pages |= {"/fatwa/4": redirect("/"), "/": fatwa_page(1)}
     site.pages["/fatwa/2"] = "<p>الصفحة غير موجودة</p>"
     site.pages["/fatwa/3"] = "<div class='q'>سؤال لم يجب عنه بعد</div>"
     define(sqlite_desk, site)
@@ -132,6 +137,15 @@ def test_a_redesign_fails_the_crawl_early_and_a_new_selector_recovers_all(sqlite
     assert len(stored(desk)) == 200
     with desk.transaction() as db:
         assert open_alerts(db) == []
+
+
+def test_answers_lost_to_a_redesign_are_fetched_once_it_is_over(sqlite_desk, site):
+    site.publish(range(8))
+    site.pages |= {f"/fatwa/{n}": fatwa_page(n).replace("'a'", "'new'") for n in range(8)}
+    define(sqlite_desk, site)
+    assert crawl(sqlite_desk).failure.startswith("office: 8 pages had no answer")
+    site.publish(range(8))
+    assert crawl(sqlite_desk).updated == 8
 
 
 def test_a_listing_without_links_is_a_redesign(sqlite_desk, site):
@@ -189,6 +203,21 @@ def test_newest_first_listings_are_cut_short_only_once_all_have_been_seen(sqlite
     site.take_hits()
     assert run().added == 2
     assert site.take_hits("/ar/fatawa/") == ["/ar/fatawa/", "/ar/fatawa/?pageno=2"]
+
+
+def test_the_spiders_also_run_under_scrapy_s_own_command(site):
+    islamweb_mirror(site, 4)
+    line = f"-m scrapy crawl islamweb -a address={site.address} -a delay=0 -o -:jsonlines"
+    environment = os.environ | {"SCRAPY_SETTINGS_MODULE": "crawler.settings"}
+    output = subprocess.check_output([sys.executable, *line.split()], env=environment)
+    assert sorted(json.loads(item)["site_id"] for item in output.splitlines()) == list("1234")
+
+
+def test_sitemaps_can_be_found_through_robots_txt(sqlite_desk, site):
+    site.publish([1])
+    site.pages["/robots.txt"] = f"Sitemap: {site.address}/sitemap.xml"
+    define(sqlite_desk, site, sitemap=f"{site.address}/robots.txt")
+    assert crawl(sqlite_desk).added == 1
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
