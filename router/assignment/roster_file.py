@@ -40,6 +40,14 @@ _MAN = set(map(spelling_key, ("m", "male", "man", "ذكر", "رجل")))
 _T = TypeVar("_T")
 
 
+class BadRoster(InvalidInput):
+    """Keeps each bad row's error, so that a page can translate it."""
+
+    def __init__(self, faults: list[RowError]) -> None:
+        super().__init__("The roster was not read.\n{faults}", faults="\n".join(map(str, faults)))
+        self.faults = faults
+
+
 @dataclass(frozen=True)
 class RosterEntry:
     email: str
@@ -61,13 +69,15 @@ def read_roster(
         try:
             entry = _entry(db, row, slugs)
             if entries.setdefault(entry.email, entry) != entry:
-                raise row.error("email", f"{entry.email} is listed twice, with different details")
+                raise row.error(
+                    "email", "{email} is listed twice, with different details", email=entry.email
+                )
         except RowError as error:
-            faults.append(str(error))
+            faults.append(error)
             if len(faults) == MAX_FAULTS_SHOWN:
                 break
     if faults:
-        raise InvalidInput("The roster was not read.\n{faults}", faults="\n".join(faults))
+        raise BadRoster(faults)
     if not entries:
         raise InvalidInput("The roster lists no mufti.")
     return list(entries.values())
@@ -105,7 +115,7 @@ def _entry(db: Session, row: Row, slugs: dict[str, str]) -> RosterEntry:
         try:
             return check(text)
         except DeskError as error:
-            raise row.error(column, str(error)) from None
+            raise row.error(column, error.template, **error.values) from None
 
     def each(column: str, check: Callable[[str], _T]) -> list[_T]:
         return [checked(column, check, item) for item in row.list(column)]
@@ -129,7 +139,7 @@ def _entry(db: Session, row: Row, slugs: dict[str, str]) -> RosterEntry:
             yield "languages", "languages", languages
         if (capacity := row.integer("capacity")) is not None:
             if not 0 <= capacity <= MAX_CAPACITY:
-                raise row.error("capacity", f"must be from 0 to {MAX_CAPACITY:,}")
+                raise row.error("capacity", "must be from 0 to {most}", most=f"{MAX_CAPACITY:,}")
             yield "capacity", "capacity", capacity
 
     return RosterEntry(

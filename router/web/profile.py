@@ -54,9 +54,7 @@ def availability() -> Response:
 @admits(Role.MUFTI)
 @refused_on(show)
 def plan_leave() -> Response:
-    first, last = day("first_day"), day("last_day")
-    starts = max(_midnight(first), clock.now()) if first else clock.now()
-    ends = _midnight(last + timedelta(days=1)) if last else None
+    starts, ends = chosen_leave()
     roster.plan_leave(current_db(), _mufti(), starts, ends, current_user())
     return _done(_("Your leave is recorded. When it starts, your questions go to colleagues."))
 
@@ -91,6 +89,13 @@ def _mufti() -> Mufti:
     mufti = roster.enrol(current_db(), current_user())
     assert mufti
     return mufti
+
+
+def chosen_leave() -> tuple[datetime, datetime | None]:
+    """When the leave that the form gives by its first and last days starts and ends."""
+    first, last = day("first_day"), day("last_day")
+    starts = max(_midnight(first), clock.now()) if first else clock.now()
+    return starts, _midnight(last + timedelta(days=1)) if last else None
 
 
 def _midnight(start_of: date) -> datetime:
