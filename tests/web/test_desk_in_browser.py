@@ -44,7 +44,7 @@ def presser(page, locale):
 
 
 def released(db, question):
-    db.rollback()
+    db.expire_all()
     return released_answers(db, [question])[question.id].text
 
 
@@ -56,7 +56,7 @@ def test_a_muftis_day(db, site, mufti, open_tab, screen):
     pilgrim.priority = 2
     forgot = ask(db, site, "fasting", "ما حكم من أكل ناسيًا وهو صائم في قضاء رمضان؟")
     earlier = FatwaRecord(
-        id="old/1", title="الأكل ناسيًا", question="من أكل ناسيًا وهو صائم؟", answer="يتم صومه."
+        source="الأرشيف", title="الأكل ناسيًا", question="من أكل ناسيًا وهو صائم؟", answer="يتم صومه."
     )
     store_fatwas(db, [earlier])
     make_mufti(db, "medicine", name="مفتي النوازل الطبية")
@@ -140,7 +140,7 @@ def test_a_triagers_day(db, site, mufti, open_tab, screen):
     press("Accept the first suggestions")
     expect(page.locator(".empty")).to_be_visible()
 
-    db.rollback()
+    db.expire_all()
     assert [question.topic for question in questions] == ["fasting", "medicine", "fasting"]
 
 
@@ -211,7 +211,7 @@ def test_a_second_tab_overwrites_nothing(db, site, mufti, open_tab):
     second.get_by_text("Keep both").click()
     expect(second.locator("[data-state]")).to_have_text("Draft saved")
 
-    db.rollback()
+    db.expire_all()
     assert question.status is Status.ASSIGNED
     assert draft_of(db, question, mufti).text == "From the first.\n\nFrom the second."
 
@@ -233,7 +233,7 @@ def test_words_typed_after_a_sign_in_ends_are_kept(db, site, mufti, open_tab, si
     door.locator("#email").fill(mufti.email)
     door.locator("#password").fill(PASSWORD)
     door.keyboard.press("Enter")
-    door.wait_for_url("**/questions/*")
+    expect(door.locator("#text")).to_be_visible()
 
     expect(page.locator("#text")).to_have_value(RULING)
     page.locator(".send").click()
