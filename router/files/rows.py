@@ -139,7 +139,7 @@ class Row:
             return None
         word = spelling_key(text[:20]) if text[0].isalnum() else text
         if word not in _YES | _NO:
-            raise self.error(column, "{text!r} is neither yes nor no", text=text[:40])
+            raise self.error(column, "{text} is neither yes nor no", text=repr(text[:40]))
         return word in _YES
 
     def integer(self, column: str) -> int | None:
@@ -150,7 +150,7 @@ class Row:
         number = _WHOLE_NUMBER.fullmatch(text)
         if number is None:
             raise self.error(
-                column, "{text!r} is not a whole number in plain digits", text=text[:40]
+                column, "{text} is not a whole number in plain digits", text=repr(text[:40])
             )
         return int(number[1])
 

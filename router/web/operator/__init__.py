@@ -1,0 +1,1 @@
+"""A site operator's pages. An admin opens them for any site."""

@@ -1,0 +1,44 @@
+"""A site's API keys."""
+
+from flask import Blueprint, render_template
+from werkzeug import Response
+
+from router.sites.keys import issue_key, keys_of, revoke_key
+from router.web import forms
+from router.web.access import current_user
+from router.web.context import current_db, current_desk
+from router.web.errors import refused_on
+from router.web.language import _
+from router.web.operator.own_site import done, for_operators, own_site
+
+blueprint = Blueprint("site_keys", __name__, url_prefix="/site/<int:site_id>/keys")
+
+
+@blueprint.get("")
+@for_operators
+def show(site_id: int, new_key: str | None = None) -> str:
+    site = own_site(site_id)
+    return render_template(
+        "operator/keys.html",
+        site=site,
+        keys=keys_of(current_db(), site),
+        new_key=new_key,
+        base_url=current_desk().settings.base_url,
+    )
+
+
+@blueprint.post("")
+@for_operators
+def issue(site_id: int) -> str:
+    key = issue_key(current_db(), own_site(site_id), current_user())
+    current_db().commit()
+    # No redirect: the key would have to wait in the cookie.
+    return show(site_id, key)
+
+
+@blueprint.post("/revoke")
+@for_operators
+@refused_on(show)
+def revoke(site_id: int) -> Response:
+    revoke_key(current_db(), own_site(site_id), forms.number("key"), current_user())
+    return done(_("The key no longer works."), ".show", site_id=site_id)

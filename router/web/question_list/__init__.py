@@ -1,0 +1,1 @@
+"""The list of questions that every role has: search, filters and export."""
