@@ -25,7 +25,8 @@ from router.webhooks.retries import Outcome, note_outcome
 
 log = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=60)
+# Longer than one attempt, and short enough that a killed courier is replaced within a minute.
+LEASE = timedelta(seconds=30)
 BATCH = 50
 # A body unsent after this long is written afresh, so an erasure or a removal is heeded at once.
 BATCH_SECONDS = 0.5
