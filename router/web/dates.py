@@ -1,6 +1,6 @@
 """Dates as the dashboard shows them: Hijri and Gregorian, in the desk's time zone."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from babel.dates import format_date, format_time, format_timedelta
 from hijridate import Gregorian
@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from router import clock
 from router.web.context import current_db
-from router.web.language import current_locale
+from router.web.language import _, current_locale
 from router.working_hours import WorkingHours
 
 
@@ -48,12 +48,13 @@ def dates_and_time(moment: datetime | None) -> Markup:
 
 
 def relative(moment: datetime | None) -> Markup:
-    """ "3 hours ago" or "in 2 days", with the dates as its tooltip."""
+    """How long ago or how soon, with the dates as its tooltip."""
     if moment is None:
         return Markup("—")
-    words = format_timedelta(
-        moment - clock.now(), threshold=1, add_direction=True, locale=current_locale()
-    )
+    gap = moment - clock.now()
+    words = format_timedelta(gap, threshold=1, add_direction=True, locale=current_locale())
+    if abs(gap) < timedelta(minutes=1):
+        words = _("a moment ago") if gap <= timedelta() else _("in a moment")
     dates = " · ".join(filter(None, (hijri(moment), gregorian(moment), clock_time(moment))))
     return Markup('<time datetime="{}" title="{}">{}</time>').format(
         moment.isoformat(timespec="seconds"), dates, words

@@ -19,7 +19,8 @@ class Section(NamedTuple):
 
     @property
     def is_current(self) -> bool:
-        return f"{request.path}/".startswith(f"{self.path.rstrip('/')}/")
+        has_pages = self.path.endswith("/")
+        return request.path.startswith(self.path) if has_pages else request.path == self.path
 
 
 # A person starts at the first that is theirs.

@@ -3,9 +3,10 @@
 import time
 from datetime import timedelta
 
-from flask import Flask, abort, g, request, session
+from flask import Flask, abort, g, redirect, request, session
 from flask_security import Security, signals
 from flask_security.babel import FsDomain
+from werkzeug import Response
 
 from router.accounts.people import MIN_PASSWORD_LENGTH, email_address
 from router.errors import InvalidInput
@@ -105,6 +106,7 @@ def install(app: Flask) -> None:
             declare(app.view_functions[f"security.{name}"])
     app.before_request(_throttle_guesses)
     app.before_request(_keep_alive)
+    app.before_request(_skip_spent_code_page)
     signals.user_authenticated.connect(_signed_in, app)
     signals.reset_password_instructions_sent.connect(_reset_requested, app)
     signals.password_reset.connect(_password_set, app)
@@ -146,6 +148,13 @@ def _keep_alive() -> None:
     tick = int(time.time() // 600)
     if request.endpoint != "static" and "_user_id" in session and session.get("seen") != tick:
         session["seen"] = tick
+
+
+def _skip_spent_code_page() -> Response | None:
+    """The library signs out whoever goes back to the page that took their code."""
+    is_code_page = request.endpoint == "security.two_factor_token_validation"
+    is_setting_up = is_code_page and session.get("tf_state") == "validating_profile"
+    return redirect("/") if is_code_page and visitor() and not is_setting_up else None
 
 
 def _signed_in(_app: Flask, user: Account, **_details: object) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from axe_playwright_python.sync_playwright import Axe
 from flask.testing import FlaskClient
 from parsel import Selector
+from werkzeug.datastructures import MultiDict
 
 DESKTOP = {"width": 1280, "height": 860}
 PHONE = {"width": 390, "height": 844}
@@ -39,6 +40,29 @@ def words(response, selector="main"):
     """The text that a reader sees in part of the page."""
     text = " ".join(html(response).css(selector).xpath("string()").getall())
     return " ".join(text.replace("\u2068", "").replace("\u2069", "").split())
+
+
+def submit(client, response, button, **typed):
+    """Send the first form on the page that has this button, as a browser without scripts would."""
+    pressed = html(response).xpath("//button[contains(normalize-space(), $label)]", label=button)
+    assert pressed, f"the page has no button {button!r}"
+    form = pressed[0].xpath("ancestor::form")[0]
+    data = MultiDict()
+    for field in form.css("input[name], textarea[name], select[name]"):
+        name, attributes = field.attrib["name"], field.attrib
+        if field.root.tag == "textarea":
+            data.add(name, field.xpath("string()").get().removeprefix("\n"))
+        elif field.root.tag == "select":
+            data.add(name, (field.css("[selected]") or field.css("option")).attrib["value"])
+        elif attributes.get("type") not in ("checkbox", "radio") or "checked" in attributes:
+            data.add(name, attributes.get("value", ""))
+    for name, value in typed.items():
+        assert form.css(f"[name={name}]"), f"the form has no field {name!r}"
+        data.setlist(name, value if isinstance(value, list) else [value])
+    if name := pressed[0].attrib.get("name"):
+        data.add(name, pressed[0].attrib.get("value", ""))
+    action = form.attrib.get("action", response.request.full_path)
+    return client.open(action, method="POST", data=data, follow_redirects=True)
 
 
 class Tab:

@@ -77,7 +77,9 @@ def test_a_translation_has_the_placeholders_of_its_message():
 
 
 def test_values_are_put_in_after_translating_and_are_never_read_as_templates():
-    assert translate("ar", "There is no user {email}.", email="{x}") == "لا يوجد مستخدم بالبريد {x}."
+    assert (
+        translate("ar", "There is no user {email}.", email="{x}") == "لا يوجد مستخدم بالبريد {x}."
+    )
     assert translate("en", "There is no user {email}.", email="a") == "There is no user a."
 
 

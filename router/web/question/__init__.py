@@ -4,7 +4,6 @@ import router.web.question.group
 import router.web.question.publishing
 import router.web.question.referral
 import router.web.question.replies
-import router.web.question.site_requests
 import router.web.question.splitting
 import router.web.question.steering  # noqa: F401  (importing adds the views)
 from router.web.question.page import blueprint

@@ -1,6 +1,7 @@
 """The page of one question, and where its forms lead."""
 
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from router.accounts.models import Role
@@ -29,14 +30,19 @@ _USUAL_PHRASES = (
 
 @blueprint.get("")
 @signed_in
-def show(public_id: str) -> str:
+def show(public_id: str) -> ResponseReturnValue:
     dossier = open_dossier(public_id)
     db, question = dossier.db, dossier.question
+    whole = question.parent or question
+    site_page = url_for("site_question.show", site_id=whole.site_id, id=whole.public_id)
+    if dossier.speaks_for_site and not dossier.is_staff and request.method != "POST":
+        return redirect(site_page)
     return render_template(
         "question/page.html",
         d=dossier,
         question=question,
         story=story,
+        site_page=site_page,
         likely=likely_topics(db, question),
         alike=near_identical(db, question, dossier.reader),
     )

@@ -56,7 +56,7 @@ def publish(public_id: str) -> Response:
 
 
 @blueprint.post("/retract")
-@admits(Role.MUFTI, Role.ADMIN, Role.OPERATOR)
+@admits(Role.MUFTI, Role.ADMIN)
 @refused_on(show)
 def retract(public_id: str) -> Response:
     question = find(public_id)

@@ -1,6 +1,7 @@
 """The page that divides a message into its separate questions."""
 
 import re
+from itertools import pairwise
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
@@ -18,8 +19,8 @@ SPARE_BOXES = 2
 
 def suggested_parts(text: str) -> list[str]:
     """The text cut after its question marks. What follows the last is a closing, not a part."""
-    *asking, last = re.split(r"(?<=[؟?])(?![؟?!])", text, maxsplit=MAX_PARTS)
-    return [part.strip() for part in (*asking[:-1], "".join(asking[-1:]) + last)]
+    cuts = [marks.end() for marks in re.finditer("[؟?][؟?!]*", text)][:-1][: MAX_PARTS - 1]
+    return [text[start:end].strip() for start, end in pairwise([0, *cuts, len(text)])]
 
 
 @blueprint.get("/split")

@@ -38,7 +38,7 @@ def language(public_id: str) -> Response:
 
 
 @blueprint.post("/urgency")
-@admits(*DIRECTORS, Role.OPERATOR)
+@admits(*DIRECTORS)
 @refused_on(show)
 def urgency(public_id: str) -> Response:
     question, urgent = find(public_id), request.form["urgent"] == "yes"
