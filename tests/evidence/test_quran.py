@@ -51,7 +51,7 @@ def test_the_modern_spelling_differs_from_tanzils_by_convention_alone(shared_dat
     assert 200 < sum(ours[key] != theirs[key] for key in theirs) < 400
     # اليل for الليل, and ألو for أن لو.
     assert {key for key in theirs if consonants(ours[key]) != consonants(theirs[key])} == {
-        "17:12",
+        "16:12",
         "72:16",
     }
 
