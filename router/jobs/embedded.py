@@ -14,7 +14,7 @@ from typing import NoReturn
 from router.desk import Desk
 from router.jobs.catalogue import JOBS
 from router.jobs.running import run_job
-from router.jobs.waking import FolderWaker
+from router.jobs.waking import LONGEST_PAUSE_SECONDS, FolderWaker
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +30,13 @@ def run_jobs(desk: Desk) -> NoReturn:
     def repeat(name: str) -> None:
         while True:
             woken[name].clear()
-            if not run_job(desk, name):
-                woken[name].wait(JOBS[name].every_seconds)
+            began = time.monotonic()
+            if run_job(desk, name):
+                continue
+            if woken[name].is_set():
+                # Woken again already, so this is a rush: leave the processor to intake awhile.
+                time.sleep(min(5 * (time.monotonic() - began), LONGEST_PAUSE_SECONDS))
+            woken[name].wait(JOBS[name].every_seconds)
 
     def follow_parent() -> None:
         # The pipe closes however the parent ends. Stopping mid-job is safe: work is

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -21,8 +22,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# Wakes that come closer together than this share one message.
-MESSAGE_GAP_SECONDS = 0.02
+# A lone wake is acted on at once. In a rush, waiting up to this long makes fewer, larger batches,
+# which cost far less a question.
+LONGEST_PAUSE_SECONDS = 0.25
+_PAUSE_PER_WAKE_SECONDS = 0.01
 
 
 def wake(db: Session, job: str) -> None:
@@ -60,7 +63,7 @@ class BrokerWaker:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._pending: set[str] = set()
+        self._pending: Counter[str] = Counter()
         self._guard = threading.Lock()
         self._sender = ThreadPoolExecutor(1, "waker")
 
@@ -81,13 +84,13 @@ class BrokerWaker:
 
     def _send_pending(self) -> None:
         with self._guard:
-            jobs, self._pending = self._pending, set()
+            jobs, self._pending = self._pending, Counter()
         try:
             for job in jobs:
                 self._celery.send_task(job, queue=JOBS[job].queue, retry=False)
         except Exception as error:
             log.warning("The broker took no message (%s); the scheduler will catch up.", error)
-        time.sleep(MESSAGE_GAP_SECONDS)
+        time.sleep(min(max(jobs.values()) * _PAUSE_PER_WAKE_SECONDS, LONGEST_PAUSE_SECONDS))
 
 
 def send_after_commit(sessions: sessionmaker[Session], waker: FolderWaker | BrokerWaker) -> None:

@@ -41,7 +41,9 @@ def submit(
     earlier = _followed_up(db, site, submissions)
     offered = [_question(site, each, earlier, hours, now, due_at) for each in submissions]
 
-    lock(db, f"intake:{site.id}")
+    # Requests that depend on what the site has already sent take turns.
+    if idempotency_key or site.daily_quota is not None or any(q.external_id for q in offered):
+        lock(db, f"intake:{site.id}")
     if idempotency_key is not None:
         wording.written(idempotency_key, wording.MAX_NAME_LENGTH)
         if used := db.get(IdempotencyKey, (site.id, idempotency_key)):

@@ -12,6 +12,13 @@ from router.errors import NotFound
 from router.oversight.audit import audit
 from router.sites.models import ApiKey, Site
 
+# Built once, since every API call runs it.
+_SITE_BY_DIGEST = (
+    sa.select(Site)
+    .join(ApiKey)
+    .where(ApiKey.digest == sa.bindparam("digest"), ApiKey.revoked_at.is_(None))
+)
+
 
 def digest(token: str) -> str:
     # A token is 256 random bits, so a slow password hash would add nothing but delay.
@@ -27,8 +34,7 @@ def issue_key(db: Session, site: Site, actor: User | None = None) -> str:
 
 
 def site_with_key(db: Session, key: str) -> Site | None:
-    valid = (ApiKey.digest == digest(key)) & ApiKey.revoked_at.is_(None)
-    return db.scalar(sa.select(Site).join(ApiKey).where(valid))
+    return db.scalar(_SITE_BY_DIGEST, {"digest": digest(key)})
 
 
 def keys_of(db: Session, site: Site) -> list[ApiKey]:
