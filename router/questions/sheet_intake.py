@@ -14,7 +14,6 @@ from router.questions.fingerprints import fingerprint
 from router.questions.intake import submit
 from router.questions.models import IdempotencyKey, Question
 from router.questions.sheet_rows import Entry, Fault
-from router.questions.states import Status
 from router.questions.submission import Submission
 from router.sites.models import Site
 
@@ -28,7 +27,7 @@ class Sorting:
 
 
 def sort_rows(db: Session, site: Site, entries: Sequence[Entry], secret: str) -> Sorting:
-    """A row is known by its external id or, if it has none, by what it asks."""
+    """A row is known if an earlier one, or a question with its external id, asked the same."""
     marks = [_mark(entry.submission, secret) for entry in entries]
     used = sa.select(IdempotencyKey.key).where(
         IdempotencyKey.site_id == site.id, IdempotencyKey.key.in_(marks)
@@ -38,21 +37,17 @@ def sort_rows(db: Session, site: Site, entries: Sequence[Entry], secret: str) ->
         Question.site_id == site.id,
         Question.external_id.in_({entry.submission.external_id for entry in entries} - {None}),
     )
-    # None for an erased question, which must not come back whatever the row says.
-    owners = {
-        question.external_id: None if question.status is Status.ERASED else _mark(question, secret)
-        for question in db.scalars(stored)
-    }
+    owners = {question.external_id: _mark(question, secret) for question in db.scalars(stored)}
     sorting = Sorting()
     for entry, mark in zip(entries, marks, strict=True):
         external_id = entry.submission.external_id
-        if external_id in owners and owners[external_id] not in (None, mark):
+        if mark in seen or owners.get(external_id) == mark:
+            sorting.known.append(entry)
+        elif external_id in owners:
             cause = InvalidInput(
                 "The external_id {id} already belongs to a different question.", id=external_id
             )
             sorting.faults.append(Fault(entry.place, "external_id", cause))
-        elif external_id in owners or mark in seen:
-            sorting.known.append(entry)
         else:
             sorting.new.append(entry)
             seen.add(mark)
@@ -69,10 +64,10 @@ def store_rows(
     sorting = sort_rows(db, site, entries, secret)
     if submissions := [entry.submission for entry in sorting.new]:
         questions = submit(db, site, submissions, actor=actor)
+        # These outlast erasure, so an old file cannot bring an erased question back.
         db.add_all(
             IdempotencyKey(site_id=site.id, key=_mark(each, secret), question_ids=[each.id])
             for each in questions
-            if not each.external_id
         )
         audit(db, actor, "questions.uploaded", site=site.id, count=len(questions))
     return sorting

@@ -92,7 +92,7 @@ def _submission(row: Row) -> Submission:
             raise RowError(row, column, cause) from None
 
     return Submission(
-        text=cell("question", question_text) or "",
+        text=cell("question", _with_words) or "",
         external_id=cell("external_id", label),
         asker_id=cell("asker_id", label),
         language=cell("language", wording.language),
@@ -106,6 +106,13 @@ def _submission(row: Row) -> Submission:
 
 def question_text(text: str) -> str:
     return wording.written(text, wording.MAX_QUESTION_LENGTH)
+
+
+def _with_words(text: str) -> str:
+    """A rule of dashes or a row of totals is no question."""
+    if not any(map(str.isalpha, text)):
+        raise InvalidInput("The question has no words in it.")
+    return question_text(text)
 
 
 def label(text: str) -> str:

@@ -92,6 +92,7 @@ def test_the_link_is_stored_only_as_a_digest_and_leaves_no_trail(desk, db, site,
     assert not any(token.encode() in path.read_bytes() for path in files)
     page = client.get(link)
     assert TEXT in words(page)
+    assert words(page, ".secret") == f"http://localhost{link}"
     assert page.headers["Referrer-Policy"] == "no-referrer"
     assert page.headers["Cache-Control"] == "no-store"
     assert "noindex" in page.headers["X-Robots-Tag"]

@@ -93,8 +93,8 @@ def test_bad_rows_are_listed_and_a_mended_file_adds_only_them(db, site, client):
 
 
 def test_the_same_words_from_two_askers_are_two_questions(site, client):
-    rows = "question,asker id\nما الحكم؟,1\nما الحكم؟,2\nما  الحكم؟,2\n"
-    assert counts(preview(client, site, rows)) == [2, 1, 0]
+    rows = "question,asker id\nما الحكم؟,1\nما الحكم؟,2\nما  الحكم؟,2\n-----,\n"
+    assert counts(preview(client, site, rows)) == [2, 1, 1]
 
 
 def test_uploading_again_does_not_bring_back_what_was_erased(db, site, client):
@@ -103,6 +103,7 @@ def test_uploading_again_does_not_bring_back_what_was_erased(db, site, client):
         erase(db, question)
     db.commit()
     assert counts(preview(client, site, SHEET)) == [0, 2, 0]
+    assert counts(preview(client, site, "question,id\nسؤال آخر,1")) == [0, 0, 1]
 
 
 def test_a_preview_is_good_for_its_own_site_only(db, site, client_for):

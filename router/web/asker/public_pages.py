@@ -7,6 +7,7 @@ from classifier.language import detect_language
 from router.questions.distress import help_from
 from router.sites.models import Site
 from router.translation import LOCALES
+from router.web.context import current_desk
 from router.wording import MAX_QUESTION_LENGTH
 
 
@@ -15,6 +16,14 @@ def public_blueprint(name: str, url_prefix: str) -> Blueprint:
     blueprint.before_request(_remember_language)
     blueprint.after_request(_leave_no_trail)
     return blueprint
+
+
+def full_address(path: str) -> str:
+    """For its reader to copy. Without FATWA_BASE_URL, the address that they came by is the one
+    known to work; it is never mailed or stored."""
+    settings = current_desk().settings
+    root = settings.base_url if "base_url" in settings.model_fields_set else request.host_url
+    return root.rstrip("/") + path
 
 
 def help_for_typed(site: Site) -> str | None:

@@ -13,8 +13,8 @@ from router.questions.tracking import tracked
 from router.sites.access import site_with_form
 from router.web.access import public
 from router.web.asker import asking
-from router.web.asker.public_pages import help_for_typed, public_blueprint
-from router.web.context import current_db, current_desk
+from router.web.asker.public_pages import full_address, help_for_typed, public_blueprint
+from router.web.context import current_db
 from router.web.errors import refused_on
 from router.web.language import _
 from router.web.throttling import throttle
@@ -50,7 +50,7 @@ def show(token: str) -> str:
         is_open=question.closed_at is None,
         help_text=described.help_text or help_for_typed(question.site),
         token=token,
-        link=current_desk().settings.base_url.rstrip("/") + url_for(".show", token=token),
+        link=full_address(url_for(".show", token=token)),
     )
 
 

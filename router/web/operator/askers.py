@@ -10,7 +10,8 @@ from router.questions.sheet_rows import label
 from router.questions.site_view import count_asked_by
 from router.sites.sites import MAX_HELP_LENGTH, SiteTerms, configure_site
 from router.web.access import current_user
-from router.web.context import current_db, current_desk
+from router.web.asker.public_pages import full_address
+from router.web.context import current_db
 from router.web.errors import refused_on
 from router.web.language import _, ngettext
 from router.web.operator.own_site import done, for_operators, own_site
@@ -21,11 +22,10 @@ blueprint = Blueprint("site_askers", __name__, url_prefix="/site/<int:site_id>/a
 @blueprint.get("")
 @for_operators
 def show(site_id: int) -> str:
-    base_url = current_desk().settings.base_url.rstrip("/")
     return render_template(
         "operator/askers.html",
         site=own_site(site_id),
-        form_address=base_url + url_for("ask.form", site_id=site_id),
+        form_address=full_address(url_for("ask.form", site_id=site_id)),
         max_help=MAX_HELP_LENGTH,
     )
 

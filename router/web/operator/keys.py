@@ -6,7 +6,8 @@ from werkzeug import Response
 from router.sites.keys import issue_key, keys_of, revoke_key
 from router.web import forms
 from router.web.access import current_user
-from router.web.context import current_db, current_desk
+from router.web.asker.public_pages import full_address
+from router.web.context import current_db
 from router.web.errors import refused_on
 from router.web.language import _
 from router.web.operator.own_site import done, for_operators, own_site
@@ -23,7 +24,7 @@ def show(site_id: int, new_key: str | None = None) -> str:
         site=site,
         keys=keys_of(current_db(), site),
         new_key=new_key,
-        base_url=current_desk().settings.base_url,
+        api=full_address("/api/v1"),
     )
 
 
