@@ -34,6 +34,8 @@ PAGES = (
     "router.web.operator.webhooks",
     "router.web.asker.asking",
     "router.web.asker.tracking",
+    "router.web.admin.section",
+    "router.web.admin.setup",
 )
 
 
@@ -61,7 +63,7 @@ def create_api(desk: Desk) -> APIFlask:
         # The interactive page loads its scripts from a CDN.
         docs_path=None,
         json_errors=False,
-        static_folder=None,
+        static_folder=None,  # type: ignore[arg-type]
     )
     _attach(app, desk)
     mount_api(app)

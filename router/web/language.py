@@ -28,7 +28,7 @@ def install(app: Flask) -> None:
     # For the messages that Flask-Security and WTForms bring with them.
     Babel(app, configure_jinja=False, locale_selector=current_locale)
     app.jinja_env.globals.update(_=_, ngettext=ngettext, current_locale=current_locale)
-    app.jinja_env.filters["label"] = label
+    app.jinja_env.filters.update(label=label, explain=explain)
 
 
 def current_locale() -> str:
@@ -66,6 +66,8 @@ def _shown(values: dict[str, object]) -> dict[str, object]:
     for name, value in values.items():
         if isinstance(value, Enum) and type(value) in LABELS:
             value = f"«{label(value)}»" if current_locale() == "ar" else f"“{label(value)}”"
+        elif isinstance(value, DeskError):
+            value = explain(value)
         elif type(value) is str and _OTHER_SCRIPT[current_locale()].search(value):
             value = f"\u2068{value}\u2069"
         shown[name] = value

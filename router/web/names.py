@@ -3,8 +3,9 @@
 from babel import Locale
 from flask import g
 
-from classifier.taxonomy import default_taxonomy
+from classifier.taxonomy import Branch, default_taxonomy
 from router.topics.catalogue import all_topics, current_taxonomy
+from router.topics.models import StoredTopic
 from router.web.context import current_db
 from router.web.labels import MADHHABS
 from router.web.language import _, current_locale
@@ -15,7 +16,8 @@ Choices = list[tuple[str, str]]
 def topic_name(slug: str | None) -> str:
     """A topic's or a branch's name, even if it has since been merged or retired."""
     if "topic_names" not in g:
-        subjects = (*default_taxonomy().branches, *all_topics(current_db()))
+        subjects: list[Branch | StoredTopic] = [*default_taxonomy().branches]
+        subjects += all_topics(current_db())
         g.topic_names = {each.slug: getattr(each, f"name_{current_locale()}") for each in subjects}
     return str(g.topic_names.get(slug, slug or _("No topic yet")))
 

@@ -8,7 +8,8 @@ from flask_security import Security, signals
 from flask_security.babel import FsDomain
 from werkzeug import Response
 
-from router.accounts.people import MIN_PASSWORD_LENGTH, email_address
+from router import wording
+from router.accounts.people import MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, email_address
 from router.errors import InvalidInput
 from router.mail.outbox import mail_is_configured
 from router.oversight.audit import audit
@@ -119,6 +120,9 @@ def _throttle_guesses() -> None:
     if request.is_json:
         # The library would read the fields from the JSON, and the throttle below from the form.
         abort(400)
+    for name, typed in request.form.items():
+        if "password" in name:
+            wording.storable(typed, MAX_PASSWORD_LENGTH)
     throttle(TRIES_BY_ADDRESS, "sign-in", client_address())
     match request.endpoint:
         case "security.login":

@@ -23,7 +23,7 @@ ADMITTED = {
     r"/|/logout|/verify|/account(/password|/second-factor)?|/danger.*": EVERYONE,
     rf"/questions(/export)?|{QUESTION}": EVERYONE,
     r"/queue|/account/(availability|leave|phrases).*": "mufti",
-    rf"{QUESTION}/(draft|answer|attend|correct|refer|group|hand-back)": "mufti",
+    rf"{QUESTION}/(draft|answer|attend|correct|refer|group|alike|hand-back)": "mufti",
     rf"{QUESTION}/(ask-for-clarification|consult|advise)": "mufti",
     rf"{QUESTION}/(publish|retract)": "mufti admin",
     rf"{QUESTION}/(topic|urgency|transfer|split|decline)": "mufti triager admin",
@@ -58,10 +58,11 @@ def test_each_route_lets_in_its_roles_and_nobody_else(db, dashboard, client_for,
 
 
 def test_no_form_is_taken_without_its_csrf_token(db, dashboard, client_for):
-    client = client_for(make_user(db, *Role, site=make_site(db)))
-    client.csrf_token = None
+    staff, nobody = client_for(make_user(db, *Role, site=make_site(db))), client_for()
+    staff.csrf_token = nobody.csrf_token = None
     for method, rule, address in calls(dashboard):
         if method == "POST":
+            client = nobody if rule.startswith("/login") else staff
             response = client.post(address)
             assert response.status_code == 403 or "out of date" in words(response), rule
 

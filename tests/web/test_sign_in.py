@@ -4,8 +4,10 @@ import re
 import stat
 import subprocess
 import sys
+from contextlib import closing
 from datetime import timedelta
 
+import httpx
 import pytest
 import sqlalchemy as sa
 from argon2 import PasswordHasher
@@ -22,6 +24,7 @@ from router.web.first_run import opens_setup, setup_link
 from router.web.invitations import invite
 from tests.support.browsing import html, words
 from tests.support.factories import make_mufti, make_user
+from tests.support.running import Installation
 
 # The hamza is one character as typed, and two in the form that is hashed.
 PASSWORD = "كلمة سر أطول"
@@ -81,6 +84,14 @@ def test_a_refusal_does_not_tell_whether_the_account_exists(db, mufti, client_fo
     for email, password in tries:
         response = client_for().post("/login", data={"email": email, "password": password})
         assert words(response, ".notice") == "The email address or the password is wrong."
+
+
+@pytest.mark.parametrize(("password", "cause"), [("x" * 5000, "too long"), ("a\0b", "NUL")])
+def test_a_password_that_cannot_be_one_is_refused_with_the_cause(
+    mufti, client_for, password, cause
+):
+    response = sign_in(client_for(), mufti, password)
+    assert response.status_code == 422 and cause in words(response)
 
 
 def test_guessing_shuts_out_the_guesser_but_not_the_mufti(mufti, client_for):
@@ -177,6 +188,8 @@ def test_with_a_second_factor_the_password_is_not_enough_and_a_code_works_once(
         assert "six digits" in words(client.get(code_page))
         response = client.post(code_page, data={"code": in_arabic_digits})
         assert is_signed_in(client) is is_first_use
+        client.get(code_page)
+        assert is_signed_in(client) is is_first_use, "going back must not sign anyone out"
         assert response.location == ("/queue" if is_first_use else None)
 
 
@@ -213,6 +226,24 @@ def test_the_set_up_link_opens_only_with_its_token_and_until_there_is_an_admin(d
     make_user(db, "admin")
     assert not opens_setup(db, desk.settings, token)
     assert setup_link(db, desk.settings) is None
+
+
+def test_serve_prints_the_set_up_link_and_throttles_by_the_address_a_proxy_gives(tmp_path):
+    with closing(Installation(tmp_path)) as desk, httpx.Client(base_url=desk.address) as client:
+        desk.environment["FATWA_TRUSTED_PROXIES"] = "1"
+        desk.serve()
+        link = re.search(rf"{desk.address}/setup/\w+", desk.log.read_text())
+        assert link and client.get(link[0]).status_code == 200
+        token = html(client.get("/login")).css("[name=csrf_token]::attr(value)").get()
+
+        def guess(forwarded):
+            form = {"email": "a@example.org", "csrf_token": token}
+            return client.post("/login", data=form, headers={"X-Forwarded-For": forwarded})
+
+        # The visitor writes the first address, and the proxy adds the second.
+        statuses = [guess(f"198.51.100.{n}, 192.0.2.1").status_code for n in range(9)]
+        assert statuses == [200] * 8 + [429]
+        assert guess("192.0.2.2").status_code == 200
 
 
 def test_each_installation_makes_its_own_private_key_once(tmp_path_factory):

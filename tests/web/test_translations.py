@@ -11,9 +11,9 @@ import router
 from router.translation import CATALOGUES, translate, translate_plural
 
 ROOT = Path(router.__file__).parent
-# The command line speaks English.
-ONLY_IN_A_SHELL = re.compile(
-    r"(^|/)commands\.py$|^(cli|demo|simulation)/"
+# The command line and the API speak English.
+NEVER_ON_A_PAGE = re.compile(
+    r"(^|/)commands\.py$|^(api|cli|demo|operations|simulation)/"
     r"|^(database|schema|secret_key|jobs/celery_app|web/serving)\.py$"
 )
 
@@ -38,7 +38,7 @@ def messages():
     for pattern, method in (("*.py", "python"), ("*.html", "jinja2.ext:babel_extract")):
         for path in sorted(ROOT.rglob(pattern)):
             name = path.relative_to(ROOT).as_posix()
-            if not ONLY_IN_A_SHELL.search(name):
+            if not NEVER_ON_A_PAGE.search(name):
                 found = extract_from_file(method, path, takers, options={"silent": "false"})
                 yield from ((name, message) for _line, message, *_rest in found)
 

@@ -15,6 +15,19 @@ from router.web.question.page import blueprint, find, go_to_next, open_dossier
 from router.web.question.replies import keep_writing
 
 
+@blueprint.get("/alike")
+@admits(Role.MUFTI)
+def count_alike(public_id: str) -> dict[str, str | None]:
+    """Asked for once the question's page has loaded: in a surge, comparing takes most of 100 ms."""
+    count = len(near_identical(current_db(), find(public_id), current_user()))
+    news = ngettext(
+        "{count} waiting question reads like this one.",
+        "{count} waiting questions read like this one.",
+        count,
+    )
+    return {"news": news if count else None}
+
+
 @blueprint.get("/group")
 @admits(Role.MUFTI)
 def group_form(public_id: str) -> str:

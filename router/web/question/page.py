@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from router.accounts.models import Role
-from router.answers.groups import near_identical
 from router.answers.phrases import phrases_of
 from router.errors import NotFound
 from router.questions.access import question_for
@@ -44,7 +43,6 @@ def show(public_id: str) -> ResponseReturnValue:
         story=story,
         site_page=site_page,
         likely=likely_topics(db, question),
-        alike=near_identical(db, question, dossier.reader),
     )
 
 

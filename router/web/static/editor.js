@@ -9,6 +9,16 @@ const TIMEOUT_MS = 10000;
 const editor = document.querySelector("[data-autosave]");
 if (editor) start(editor);
 
+const alike = document.querySelector("[data-alike]");
+if (alike) offerGroup(alike).catch(() => {});
+
+async function offerGroup(notice) {
+  const response = await fetch(notice.dataset.alike, { headers: { Accept: "application/json" } });
+  const { news } = await response.json();
+  notice.firstElementChild.textContent = news ?? "";
+  notice.hidden = !news;
+}
+
 function start(editor) {
   const part = (name) => editor.querySelector(`[data-${name}]`);
   const box = editor.querySelector("textarea");
