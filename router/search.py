@@ -40,6 +40,9 @@ class SearchIndex:
         if is_postgres(connection):
             run(f"CREATE TABLE {self.name} (rowid integer PRIMARY KEY, words tsvector NOT NULL)")
             run(f"CREATE INDEX ix_{self.name} ON {self.name} USING gin (words)")
+            # By default the planner knows the thousand commonest words, and takes any other for
+            # common enough to be found by reading the rows in order.
+            run(f"ALTER TABLE {self.name} ALTER words SET STATISTICS 1000")
         else:
             run(f"CREATE VIRTUAL TABLE {self.name} USING fts5(words, tokenize = 'ascii')")
 

@@ -224,7 +224,7 @@ def _create_tables() -> None:
     op.create_index(
         "ix_questions_asker",
         "questions",
-        ["site_id", "asker_id"],
+        ["asker_id", "site_id"],
         sqlite_where=sa.text("asker_id IS NOT NULL"),
         postgresql_where=sa.text("asker_id IS NOT NULL"),
     )
@@ -282,6 +282,15 @@ def _create_tables() -> None:
         op.f("ix_questions_site_id_received_at"), "questions", ["site_id", "received_at"]
     )
     op.create_index(op.f("ix_questions_status_assignee_id"), "questions", ["status", "assignee_id"])
+    op.create_index(op.f("ix_questions_received_at"), "questions", ["received_at"])
+    op.create_index(op.f("ix_questions_topic_id"), "questions", ["topic", "id"])
+    op.create_index(
+        "ix_questions_distress",
+        "questions",
+        ["id"],
+        sqlite_where=sa.text("distress IS NOT NULL"),
+        postgresql_where=sa.text("distress IS NOT NULL"),
+    )
     op.create_index(op.f("ix_questions_status_id"), "questions", ["status", "id"])
     op.create_index(
         "ix_questions_tracking",
@@ -293,7 +302,7 @@ def _create_tables() -> None:
     op.create_index(
         "uq_questions_external",
         "questions",
-        ["site_id", "external_id"],
+        ["external_id", "site_id"],
         unique=True,
         sqlite_where=sa.text("external_id IS NOT NULL"),
         postgresql_where=sa.text("external_id IS NOT NULL"),

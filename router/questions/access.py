@@ -29,8 +29,13 @@ def reviewable_by(db: Session, user: User) -> sa.ColumnElement[bool]:
 
 def visible_to(db: Session, user: User) -> sa.ColumnElement[bool]:
     """The condition behind every page, list, search and export of questions."""
+    return sa.or_(sa.false(), *ways_to_see(db, user))
+
+
+def ways_to_see(db: Session, user: User) -> list[sa.ColumnElement[bool]]:
+    """The alternatives within `visible_to`, each of which has an index to itself."""
     if user.holds(Role.ADMIN):
-        return sa.true()
+        return [sa.true()]
     ways: list[sa.ColumnElement[bool]] = []
     if user.holds(Role.OPERATOR):
         ways.append(sent_by(user.site_id))
@@ -46,7 +51,7 @@ def visible_to(db: Session, user: User) -> sa.ColumnElement[bool]:
         ways.append(Question.id.in_(db.scalars(proposed).all()))
     if user.active and RoutingOptions.load(db).distress_contact_id == user.id:
         ways.append(Question.distress.is_not(None))
-    return sa.or_(sa.false(), *ways)
+    return ways
 
 
 def question_for(db: Session, user: User, public_id: str) -> Question:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from router import clock
 from router.accounts.models import User
 from router.assignment.upkeep import OWED
-from router.questions.access import visible_to
-from router.questions.listing import Filters, search
+from router.questions.access import ways_to_see
+from router.questions.listing import Filters, newest_first, search
 from router.questions.models import Question
 
 BATCH = 1000
@@ -28,12 +28,14 @@ def page_of(
     db: Session, user: User, selection: Selection, *, before_id: int | None = None, size: int
 ) -> Sequence[Question]:
     """Newest first, and only what the user may see."""
-    return db.scalars(_matching(db, user, selection, before_id).limit(size)).all()
+    page = sa.select(Question).where(Question.id.in_(_ids(db, user, selection, before_id, size)))
+    page = page.options(joinedload(Question.assignee), joinedload(Question.site))
+    return db.scalars(page.order_by(*newest_first(selection.filters)).limit(size)).all()
 
 
 def has_more_than(db: Session, user: User, selection: Selection, count: int) -> bool:
-    ids = _matching(db, user, selection, None).with_only_columns(Question.id)
-    return db.scalar(ids.order_by(None).offset(count).limit(1)) is not None
+    ids = _ids(db, user, selection, None, count + 1).subquery()
+    return db.scalars(sa.select(sa.func.count()).select_from(ids)).one() > count
 
 
 def batches_of(db: Session, user: User, selection: Selection) -> Iterator[Sequence[Question]]:
@@ -43,14 +45,20 @@ def batches_of(db: Session, user: User, selection: Selection) -> Iterator[Sequen
         before_id = batch[-1].id
 
 
-def _matching(
-    db: Session, user: User, selection: Selection, before_id: int | None
-) -> sa.Select[Question]:
-    scope = visible_to(db, user)
+def _ids(
+    db: Session, user: User, selection: Selection, before_id: int | None, limit: int
+) -> sa.CompoundSelect[int]:
+    """The newest matches by each of the user's ways of seeing: no index serves an OR in order."""
+    wanted = []
     if selection.public_id:
-        scope &= Question.public_id == selection.public_id
+        wanted.append(Question.public_id == selection.public_id)
     if selection.only_open:
-        scope &= Question.closed_at.is_(None)
+        wanted.append(Question.closed_at.is_(None))
     if selection.only_overdue:
-        scope &= OWED & (Question.due_at <= clock.now())
-    return search(db, scope, selection.filters, before_id)
+        wanted += [OWED, Question.due_at <= clock.now()]
+    searches = (
+        search(db, sa.and_(way, *wanted), selection.filters, before_id)
+        for way in ways_to_see(db, user) or [sa.false()]
+    )
+    newest = (each.with_only_columns(Question.id).limit(limit).subquery() for each in searches)
+    return sa.union(*(sa.select(each.c.id) for each in newest))

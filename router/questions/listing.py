@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session, aliased, joinedload
 
 from router.accounts.models import User
 from router.questions.models import QUESTION_WORDS, Event, Question
@@ -28,12 +29,16 @@ class Filters:
     received_after: datetime | None = None
     received_before: datetime | None = None
 
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.received_after or self.received_before)
+
 
 def search(
     db: Session, scope: sa.ColumnElement[bool], filters: Filters, before_id: int | None = None
 ) -> sa.Select[Question]:
     """The matching questions, newest first. `scope` is from `access`: who is asking."""
-    query = sa.select(Question).where(scope).order_by(Question.id.desc())
+    query = sa.select(Question).where(scope).order_by(*newest_first(filters))
     for field in ("status", "site_id", "assignee_id", "external_id", "asker_id"):
         if (value := getattr(filters, field)) is not None:
             query = query.where(getattr(Question, field) == value)
@@ -46,8 +51,23 @@ def search(
     if filters.received_before:
         query = query.where(Question.received_at < filters.received_before)
     if before_id is not None:
-        query = query.where(Question.id < before_id)
+        query = query.where(_older_than(before_id, filters))
     return query.options(joinedload(Question.assignee), joinedload(Question.site))
+
+
+def newest_first(filters: Filters) -> list[sa.UnaryExpression[Any]]:
+    # In the order of ids, Postgres would read every question since the days that are wanted.
+    by_time = [Question.received_at.desc()] if filters.is_dated else []
+    return [*by_time, Question.id.desc()]
+
+
+def _older_than(question_id: int, filters: Filters) -> sa.ColumnElement[bool]:
+    if not filters.is_dated:
+        return Question.id < question_id
+    last = aliased(Question)
+    moment = sa.select(last.received_at).where(last.id == question_id).scalar_subquery()
+    at = Question.received_at
+    return (at <= moment) & ((at < moment) | (Question.id < question_id))
 
 
 def _slugs_under(db: Session, subject: str) -> list[str]:

@@ -99,6 +99,8 @@ class Question(Base):
     __table_args__ = (
         sa.Index(None, "site_id", "id"),
         sa.Index(None, "site_id", "received_at"),
+        sa.Index(None, "received_at"),
+        sa.Index(None, "topic", "id"),
         sa.Index(None, "status", "id"),
         sa.Index(None, "status", "assignee_id"),
         partial_index(
@@ -106,16 +108,17 @@ class Question(Base):
         ),
         partial_index(
             "uq_questions_external",
-            "site_id",
             "external_id",
+            "site_id",
             where="external_id IS NOT NULL",
             unique=True,
         ),
-        partial_index("ix_questions_asker", "site_id", "asker_id", where="asker_id IS NOT NULL"),
+        partial_index("ix_questions_asker", "asker_id", "site_id", where="asker_id IS NOT NULL"),
         partial_index(
             "ix_questions_tracking", "tracking_digest", where="tracking_digest IS NOT NULL"
         ),
         partial_index("ix_questions_lane", "lane", "queued_at", "id", where="lane IS NOT NULL"),
+        partial_index("ix_questions_distress", "id", where="distress IS NOT NULL"),
         partial_index("ix_questions_lapse", "lapses_at", where="lapses_at IS NOT NULL"),
         partial_index("ix_questions_parent", "parent_id", where="parent_id IS NOT NULL"),
         partial_index("ix_questions_repeat", "repeat_of_id", where="repeat_of_id IS NOT NULL"),
