@@ -198,6 +198,23 @@ def test_a_question_can_be_opened_and_answered_with_the_keyboard_alone(db, site,
     assert released(db, question) == "والله أعلم.\n"
 
 
+def test_an_admin_who_is_a_mufti_corrects_their_answer(db, site, open_tab):
+    senior = make_mufti(db, "fasting", roles=["admin"])
+    question = ask(db, site)
+    answer(db, question, senior, "يجوز.")
+    db.commit()
+    tab = open_tab(senior, "ar", "phone")
+    page, press = tab.page, presser(tab.page, "ar")
+    page.goto(f"/questions/{question.public_id}")
+    press("Correct the answer")
+    page.locator("#text").fill("لا يجوز.")
+    page.locator("#correction-note").fill("سهو")
+    tab.check("correction")
+    press("Send the correction")
+    expect(page.locator(".notes")).to_contain_text("سهو")
+    assert released(db, question) == "لا يجوز."
+
+
 def test_a_second_tab_overwrites_nothing(db, site, mufti, open_tab):
     question = ask(db, site)
     first, second = (open_tab(mufti, "en").page for _ in range(2))
