@@ -138,7 +138,7 @@ class Model:
                 self.transformer.save(draft / "transformer")
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path, *, fast_only: bool = False) -> "Model":
         """Raises `ModelDamaged`, or `NeuralExtraMissing` for a transformer that cannot run here."""
         storage.verify(folder)
         saved = json.loads((folder / "model.json").read_text(encoding="utf-8"))
@@ -147,7 +147,7 @@ class Model:
             tuple(Topic(**topic) for topic in saved["topics"]),
             saved["merged"],
         )
-        encoder = saved["encoder"]
+        encoder = None if fast_only else saved["encoder"]
         return cls(
             taxonomy,
             FastStage.load(folder / "fast.safetensors"),

@@ -185,12 +185,12 @@ def _noise(
         for row, met in zip(rows, ledger.has_met(rows), strict=True)
         if not met and row.origin is Origin.CORPUS and known.issuperset(row.example.topics)
     ]
-    if len(new) < FEWEST_TO_DOUBT:
+    learnt = Tally.of([d for d in duels if d.is_new and d.row.origin is Origin.CORPUS])
+    if len(new) < FEWEST_TO_DOUBT or learnt.candidate >= 2 * LEAST_AGREEMENT:
         return None
     sample = new[:: math.ceil(len(new) / MOST_TO_DOUBT)]
     agreement = sum(guess.right for guess in _guesses(live, sample, taxonomy)) / len(sample)
-    learnt = Tally.of([d for d in duels if d.is_new and d.row.origin is Origin.CORPUS]).candidate
-    if agreement >= LEAST_AGREEMENT or learnt >= 2 * LEAST_AGREEMENT:
+    if agreement >= LEAST_AGREEMENT:
         return None
     return Sentence(
         translatable(

@@ -81,15 +81,10 @@ def load_version(desk: Desk, version: Version, *, fast_only: bool = False) -> Mo
     assert version.folder
     with ModelStore(desk.settings).fetched(version.folder, version.checksums) as folder:
         try:
-            model = _read(folder / MODEL, fast_only=fast_only)
+            return Model.load(folder / MODEL, fast_only=fast_only)
         except NeuralExtraMissing:
             log.warning("Without the 'neural' extra, %s uses only its fast stage.", version.name)
-            model = _read(folder / MODEL, fast_only=True)
-    return model
-
-
-def _read(folder: Path, *, fast_only: bool) -> Model:
-    return Model.load(folder)
+            return Model.load(folder / MODEL, fast_only=True)
 
 
 def starter_model(desk: Desk) -> Model:
@@ -137,7 +132,11 @@ def _is_stale(loaded: Loaded, wanted_id: int | None) -> bool:
 
 def _replace(desk: Desk, slot: _Slot, fast_only: bool) -> None:
     try:
-        slot.loaded = load_live(desk, fast_only=fast_only, held=slot.loaded)
+        loaded = load_live(desk, fast_only=fast_only, held=slot.loaded)
+        if transformer := loaded.model.transformer:
+            # It starts on first use, which takes seconds that no question should wait.
+            transformer.log_probabilities(["?"])
+        slot.loaded = loaded
     except Exception as error:
         log.error("The new model could not be loaded: %s", describe(error))
 

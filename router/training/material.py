@@ -97,7 +97,10 @@ def gather(db: Session) -> Material:
 
     taxonomy = current_taxonomy(db)
     by_people = Question.topic_source != TopicSource.MODEL
-    untouched = ~by_people & (Question.status == Status.ANSWERED)
+    parts = sa.select(Question.parent_id).where(Question.parent_id.is_not(None))
+    # No mufti looked at the topic of a repeat, or of a whole that was answered in parts.
+    was_read = Question.repeat_of_id.is_(None) & Question.id.not_in(parts)
+    untouched = ~by_people & (Question.status == Status.ANSWERED) & was_read
     asked = []
     for wanted, limit in ((by_people, MAX_LABELLED_BY_PEOPLE), (untouched, MAX_UNTOUCHED)):
         for question in _questions(db, wanted, limit):

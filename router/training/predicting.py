@@ -42,8 +42,8 @@ _encoding = click.option(
 def classify(file: Path, encoding: str) -> None:
     """Print a JSON line for each row of FILE, which has a `question` and perhaps an `id`.
 
-    A row with no id gets its place in the file, from 1. One that cannot be read still gets a
-    line, with an `error`, and the exit status is then 1.
+    In a file with no ids, rows are numbered from 1. A row that cannot be read still gets a line,
+    with an `error`, and the exit status is then 1.
     """
     with open_desk() as desk, desk.sessions() as db:
         rows = enumerate(_rows(file, encoding, _COLUMNS["id"], _COLUMNS["question"]), 1)
@@ -51,9 +51,9 @@ def classify(file: Path, encoding: str) -> None:
         batch = list(islice(rows, BATCH))
         model, taxonomy = load_live(desk).model, current_taxonomy(db)
         db.close()
-        is_sound = True
+        is_sound, has_ids = True, any(row.has("id") for _, row in batch)
         while batch:
-            read = [_question(place, row) for place, row in batch]
+            read = [_question(row, None if has_ids else place) for place, row in batch]
             predictions = model.classify([text for _, text, _ in read])
             for (row_id, _, error), prediction in zip(read, predictions, strict=True):
                 line = {"id": row_id, **_guess(prediction, taxonomy)}
@@ -74,8 +74,8 @@ def _rows(file: Path, encoding: str, *columns: Column) -> Iterator[Row]:
     return read_rows(file, columns=columns, encoding=encoding)
 
 
-def _question(place: int, row: Row) -> tuple[str | int, str, RowError | None]:
-    row_id: str | int = place
+def _question(row: Row, place: int | None) -> tuple[str | int | None, str, RowError | None]:
+    row_id: str | int | None = place
     try:
         if (given := row.identifier("id")) is not None:
             row_id = given

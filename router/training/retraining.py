@@ -6,6 +6,7 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version as release
 
@@ -15,11 +16,13 @@ from classifier.errors import ClassifierError, EncoderUnavailable, NeuralExtraMi
 from classifier.model import Model
 from classifier.taxonomy import default_taxonomy
 from classifier.training import DEFAULT_ENCODER, add_transformer, train_fast
+from classifier.transformer import require_neural_extra
 from router import clock
 from router.accounts.models import User
 from router.database import lock
 from router.desk import Desk
 from router.errors import Conflict, DeskError
+from router.locks import try_lock
 from router.logs import describe
 from router.training import runs
 from router.training.doubts import note_doubtful_labels
@@ -58,7 +61,7 @@ def retrain(
 
     Raises `Conflict` if another run is under way, or this one was already taken.
     """
-    with runs.sole_trainer(desk) as is_sole:
+    with try_lock(desk, runs.TRAINER_LOCK) as is_sole:
         with desk.transaction() as db:
             run = runs.begin(db, run_id) if is_sole else None
             options = TrainingOptions.load(db)
@@ -81,10 +84,7 @@ def retrain(
 def _failure(error: Exception, encoder: str) -> Sentence:
     if isinstance(error, EncoderUnavailable):
         return Sentence(
-            translatable(
-                "No transformer stage was trained from {encoder}. {cause} Choose the encoder with "
-                "--encoder or FATWA_ENCODER: a name, a folder, or none."
-            ),
+            translatable("No transformer stage was trained from {encoder}. {cause}"),
             {"encoder": encoder, "cause": str(error)},
         )
     cause = str(error)
@@ -133,51 +133,62 @@ class _Retraining:
         self.live = load_live(self.desk)
         self.ledger = self._live_ledger()
         self.split = split(self.material, self.ledger)
-        needs_transformer = self._wants(encoder) and not self._has_tried(encoder)
-        if not needs_transformer and self._has_tried(None):
+        tuned_from = self._encoder_to_use(encoder)
+        if self._has_tried(tuned_from):
             self._say(
                 translatable("Nothing has changed since the last run, so {version} stays live."),
                 version=self.live.name,
             )
-            return self.status
-
-        self._step(translatable("Training the fast stage"))
-        fast = train_fast(self.split.examples, self.material.taxonomy)
-        if self._is_live_already():
-            labels_are_noise = False
+        elif tuned_from is None:
+            self._put_forward(self._fast_stage())
         else:
-            labels_are_noise = self._put_forward(fast).labels_are_noise
-        self._step(translatable("Looking for doubtful labels"))
-        note_doubtful_labels(self.desk, self.material, fast)
-        if needs_transformer and not labels_are_noise:
-            self._add_transformer(fast, encoder)
+            self._train_both_stages(tuned_from)
         return self.status
 
-    def _wants(self, encoder: str) -> bool:
-        return encoder.lower() != NO_ENCODER
+    def _encoder_to_use(self, encoder: str) -> str | None:
+        if encoder.lower() == NO_ENCODER:
+            return None
+        if self.run.trigger is not Trigger.COMMAND and encoder == DEFAULT_ENCODER:
+            try:
+                require_neural_extra(encoder)
+            except NeuralExtraMissing:
+                # Installing without the extra is a choice, not a fault to be mailed every night.
+                self._say(translatable("Without the 'neural' extra, only the fast stage trains."))
+                return None
+        return encoder
 
     def _has_tried(self, encoder: str | None) -> bool:
-        """Whether this stage's last candidate had the same data. Damage calls for a new one."""
-        last = sa.select(Version.fingerprint).where(Version.encoder == encoder)
+        """Whether the last such candidate had the same data. Damage calls for a new one."""
+        last = sa.select(Version.fingerprint).order_by(Version.id.desc()).limit(1)
         with self.desk.sessions() as db:
-            fingerprint = db.scalar(last.order_by(Version.id.desc()).limit(1))
+            # Every candidate has a fast stage.
+            fingerprint = db.scalar(last.where(Version.encoder == encoder) if encoder else last)
         is_sound = self.live.version_id == self.live.wanted_id
         return fingerprint == self.fingerprint and is_sound and not self.force
 
-    def _is_live_already(self) -> bool:
+    def _live_version(self) -> Version | None:
         with self.desk.sessions() as db:
-            live = db.get(Version, self.live.version_id or 0)
-        return live is not None and live.fingerprint == self.fingerprint and not self.force
+            return db.get(Version, self.live.version_id) if self.live.version_id else None
 
-    def _live_ledger(self) -> Ledger:
-        with self.desk.sessions() as db:
-            version = db.get(Version, self.live.version_id or 0)
-        if version is None or version.folder is None:
-            return Ledger()
-        with self.store.fetched(version.folder, version.checksums) as folder:
-            return Ledger.load(folder / LEDGER)
+    def _fast_stage(self) -> Model:
+        live = self._live_version()
+        if live and live.fingerprint == self.fingerprint and not (live.encoder or self.force):
+            return self.live.model
+        self._step(translatable("Training the fast stage"))
+        fast = train_fast(self.split.examples, self.material.taxonomy)
+        self._step(translatable("Looking for doubtful labels"))
+        note_doubtful_labels(self.desk, self.material, fast)
+        return fast
 
-    def _add_transformer(self, fast: Model, encoder: str) -> None:
+    def _train_both_stages(self, encoder: str) -> None:
+        """The fast stage serves meanwhile, unless it would displace a model that has both."""
+        fast, is_untried = self._fast_stage(), not self._has_tried(None)
+        verdict = self._judge(fast)
+        is_held_back = self.live.model.encoder is not None
+        if verdict.labels_are_noise or (is_untried and not is_held_back):
+            self._put_forward(fast, verdict)
+        if verdict.labels_are_noise:
+            return
         workdir = self.desk.settings.home / "checkpoints"
         self._step(translatable("Training the transformer stage"))
         try:
@@ -190,16 +201,19 @@ class _Retraining:
                 time_budget_seconds=self.options.time_budget_minutes * 60,
                 progress=self._step,
             )
-        except NeuralExtraMissing:
-            # Installing without the extra is a choice, not a fault to be mailed every night.
-            if self.run.trigger is Trigger.COMMAND or encoder != DEFAULT_ENCODER:
-                raise
-            self._say(
-                translatable("This installation has no 'neural' extra, so no transformer stage.")
-            )
-            return
-        self._put_forward(cascade, encoder)
+        except EncoderUnavailable:
+            if is_untried and is_held_back:
+                self._put_forward(fast, verdict)
+            raise
+        self._put_forward(cascade, encoder=encoder)
         shutil.rmtree(workdir, ignore_errors=True)
+
+    def _live_ledger(self) -> Ledger:
+        version = self._live_version()
+        if version is None or version.folder is None:
+            return Ledger()
+        with self.store.fetched(version.folder, version.checksums) as folder:
+            return Ledger.load(folder / LEDGER)
 
     def _last_tuned(self, encoder: str) -> Model | None:
         """The weights to carry on from. Only an ancestor's are sure to be new to held-out rows."""
@@ -209,33 +223,35 @@ class _Retraining:
             line = [each for each in lineage(db) if each.id <= (self.live.version_id or 0)]
         tuned = next((each for each in line if each.encoder == encoder), None)
         try:
-            return tuned and load_version(self.desk, tuned)
+            return load_version(self.desk, tuned) if tuned else None
         except (ClassifierError, OSError) as error:
             log.warning("Fine-tuning starts afresh: %s", error)
             return None
 
-    def _put_forward(self, model: Model, encoder: str | None = None) -> Verdict:
+    def _judge(self, model: Model) -> Verdict:
         self._step(translatable("Judging the new model"))
-        verdict = judge(model, self.live.model, self.ledger, self.split, clock.now())
+        return judge(model, self.live.model, self.ledger, self.split, clock.now())
+
+    def _put_forward(
+        self, model: Model, verdict: Verdict | None = None, encoder: str | None = None
+    ) -> None:
+        verdict = verdict or self._judge(model)
         version = self._register(encoder, verdict)
         if verdict.objection is None:
             self._promote(version, model, verdict)
         else:
             self._say(verdict.objection.template, **verdict.objection.values)
             self._say(translatable("{version} stays live."), version=self.live.name)
-        if self.status is RunStatus.SKIPPED:
-            self.status = RunStatus.KEPT
-        # Last, so that a run which dies before it has promoted is not taken for one that tried.
-        with self.desk.transaction() as db:
-            db.get_one(Version, version.id).fingerprint = self.fingerprint
-        return verdict
+            if self.status is RunStatus.SKIPPED:
+                self.status = RunStatus.KEPT
 
     def _register(self, encoder: str | None, verdict: Verdict) -> Version:
         tally = verdict.tally
         version = Version(
             run_id=self.run.id,
             parent_id=self.live.version_id,
-            fingerprint="",
+            # Left out until it is promoted, so that a run which dies first is tried again.
+            fingerprint=self.fingerprint if verdict.objection else "",
             encoder=encoder,
             labelled_rows=len(self.split.trained),
             held_out_rows=tally.rows,
@@ -302,7 +318,8 @@ class _Retraining:
             self.watch(step, done)
         if step != self.told[0] or time.monotonic() - self.told[1] > PROGRESS_SECONDS:
             self.told = step, time.monotonic()
-            with self.desk.transaction() as db:
+            # A busy database must not cost an hour's training.
+            with suppress(sa.exc.OperationalError), self.desk.transaction() as db:
                 db.execute(
                     sa.update(Run).where(Run.id == self.run.id).values(step=step, progress=done)
                 )

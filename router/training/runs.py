@@ -1,16 +1,11 @@
 """The life of a run's row: requested, started, ended."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 from sqlalchemy.orm import Session
 
 from router import clock
 from router.accounts.models import Role, User
-from router.database import is_postgres, lock, lock_key
-from router.desk import Desk
+from router.database import lock
 from router.errors import Conflict
 from router.jobs.waking import wake
 from router.oversight.alerts import clear_alert, raise_alert
@@ -20,6 +15,8 @@ from router.training.models import UNFINISHED, Run, RunStatus, Trigger
 from router.training.sentences import Sentence
 from router.translatable import translatable
 
+# Held by the one process that may train, for as long as it does.
+TRAINER_LOCK = "training"
 # Held for one transaction, by whatever changes a run's status or the live version.
 REGISTRY_LOCK = "model registry"
 FAILURE_ALERT = "training.failed"
@@ -48,31 +45,8 @@ def runs_with(db: Session, *statuses: RunStatus) -> list[Run]:
     return list(db.scalars(found.execution_options(populate_existing=True)))
 
 
-@contextmanager
-def sole_trainer(desk: Desk) -> Iterator[bool]:
-    """Whether this process got the right to train. It lapses by itself if the process dies."""
-    with desk.engine.connect() as connection:
-        if is_postgres(connection):
-            # Out of the pool, so that closing it ends the session and with it the lock.
-            connection.detach()
-            try_lock = sa.func.pg_try_advisory_lock(lock_key("training"))
-            got = bool(connection.scalar(sa.select(try_lock)))
-            connection.commit()
-            yield got
-            if got and not connection.invalidated:
-                connection.execute(sa.select(sa.func.pg_advisory_unlock_all()))
-            return
-    try:
-        held = FileLock(f"{desk.engine.url.database}.training.lock").acquire(blocking=False)
-    except Timeout:
-        yield False
-    else:
-        with held:
-            yield True
-
-
 def end_abandoned(db: Session) -> None:
-    """For the sole trainer: a run still marked as running has lost its process."""
+    """For the holder of `TRAINER_LOCK`: a run still marked as running has lost its process."""
     lock(db, REGISTRY_LOCK)
     for run in runs_with(db, RunStatus.RUNNING):
         end(db, run.id, RunStatus.FAILED, INTERRUPTED)

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from router import clock
 from router.database import lock
 from router.desk import Desk
+from router.locks import try_lock
 from router.training import runs
 from router.training.models import UNFINISHED, Run, RunStatus, Trigger
 from router.training.options import TrainingOptions
@@ -34,7 +35,7 @@ def start_due_run(desk: Desk) -> bool:
     with desk.sessions() as db:
         is_running = bool(runs.runs_with(db, RunStatus.RUNNING))
     if is_running:
-        with runs.sole_trainer(desk) as is_sole, desk.transaction() as db:
+        with try_lock(desk, runs.TRAINER_LOCK) as is_sole, desk.transaction() as db:
             if not is_sole:
                 return False
             runs.end_abandoned(db)
