@@ -57,14 +57,19 @@ class RosterEntry:
 
 
 def read_roster(
-    db: Session, source: Path | IO[bytes], *, name: str | None = None, encoding: str = "utf-8"
+    db: Session,
+    source: Path | IO[bytes],
+    *,
+    name: str | None = None,
+    encoding: str = "utf-8",
+    max_bytes: int = MAX_ROSTER_BYTES,
 ) -> list[RosterEntry]:
     """Every entry, or an error that lists the bad rows: half a roster would misroute."""
     slugs = _speciality_spellings(current_taxonomy(db))
     entries: dict[str, RosterEntry] = {}
     faults = []
     for row in read_rows(
-        source, name=name, columns=COLUMNS, encoding=encoding, max_bytes=MAX_ROSTER_BYTES
+        source, name=name, columns=COLUMNS, encoding=encoding, max_bytes=max_bytes
     ):
         try:
             entry = _entry(db, row, slugs)

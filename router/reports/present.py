@@ -22,8 +22,6 @@ class Present(Options):
     overdue: int = 0
     # By the topic under which they wait.
     waiting_by_topic: dict[str, int] = Field(default_factory=dict)
-    # When the longest unrouted question arrived: it shows whether the workers keep up.
-    unrouted_since: datetime | None = None
 
 
 def count_present(db: Session, now: datetime) -> Present:
@@ -34,11 +32,9 @@ def count_present(db: Session, now: datetime) -> Present:
     for lane, questions in db.execute(lanes.group_by(Question.lane)):
         if topic := Needs.from_key(lane).topic:
             waiting[topic] += questions
-    unrouted = sa.select(Question.updated_at).where(Question.status == Status.RECEIVED)
     return Present(
         counted_at=now,
         by_status=dict(db.execute(statuses.group_by(Question.status)).all()),
         overdue=db.scalar(sa.select(count).where(OWED, Question.due_at <= now)) or 0,
         waiting_by_topic=waiting,
-        unrouted_since=db.scalar(unrouted.order_by(Question.id).limit(1)),
     )
