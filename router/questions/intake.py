@@ -71,14 +71,12 @@ def submit(
     return questions
 
 
-def _followed_up(db: Session, site: Site, submissions: Sequence[Submission]) -> dict[str, int]:
+def _followed_up(db: Session, site: Site, submissions: Sequence[Submission]) -> dict[str, Question]:
     wanted = {each.follow_up_to for each in submissions if each.follow_up_to}
     if not wanted:
         return {}
-    rows = sa.select(Question.public_id, Question.id).where(
-        sent_by(site.id), Question.public_id.in_(wanted)
-    )
-    found = dict(db.execute(rows).all())
+    own = sa.select(Question).where(sent_by(site.id), Question.public_id.in_(wanted))
+    found = {question.public_id: question for question in db.scalars(own)}
     if missing := wanted - found.keys():
         raise InvalidInput("follow_up_to: this site has no question {id}.", id=min(missing))
     return found
@@ -87,13 +85,15 @@ def _followed_up(db: Session, site: Site, submissions: Sequence[Submission]) -> 
 def _question(
     site: Site,
     submission: Submission,
-    earlier: dict[str, int],
+    earlier: dict[str, Question],
     hours: WorkingHours,
     now: datetime,
     due_at: datetime,
 ) -> Question:
     distress = signs_of_distress(submission.text)
     needed_by = submission.needed_by and hours.aware(submission.needed_by)
+    # A follow-up is read beside the first question, so what the asker requested then still holds.
+    first = earlier.get(submission.follow_up_to or "")
     return Question(
         site_id=site.id,
         status=Status.RECEIVED,
@@ -102,11 +102,11 @@ def _question(
         asker_id=submission.asker_id,
         language=submission.language or detect_language(submission.text),
         country=submission.country,
-        madhhab=submission.madhhab,
-        woman_scholar=submission.woman_scholar,
+        madhhab=submission.madhhab or (first and first.madhhab),
+        woman_scholar=submission.woman_scholar or bool(first and first.woman_scholar),
         needed_by=needed_by,
         may_publish=submission.may_publish,
-        follow_up_to_id=earlier.get(submission.follow_up_to or ""),
+        follow_up_to_id=first and first.id,
         distress=distress,
         priority=Priority.DISTRESS if distress else Priority.NORMAL,
         received_at=now,

@@ -256,3 +256,9 @@ def test_waiting_questions_follow_a_merge_and_outlive_a_retirement(db, site):
     retire_topic(db, "courts", None)
     run_routing(db)
     assert merged.assignee == retired.assignee == mufti
+
+
+def test_a_follow_up_keeps_the_request_for_a_woman_scholar(db, site):
+    first = ask(db, site, woman_scholar=True)
+    make_mufti(db, "fasting")
+    assert ask(db, site, follow_up_to=first.public_id).status == "waiting"
