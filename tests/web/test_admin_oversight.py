@@ -88,6 +88,8 @@ def test_a_chart_ends_on_a_round_figure_and_leaves_gaps_open():
     assert chart.path(series) == "M12.50 100.0L37.50 2.1M87.50 50.0"
     assert chart.dots(series) == "M87.50 50.0h0"
     assert share_chart("", "a", Series("", [1.0])).ticks == ["100%", "50%", "0%"]
+    near = share_chart("", "ab", Series("", [0.82, 0.855]), from_zero=False)
+    assert near.ticks == ["86%", "83%", "80%"]
 
 
 def test_alerts_lead_to_the_overdue_and_the_stranded(client):
@@ -113,7 +115,7 @@ def test_a_dead_worker_shows_on_the_overview_though_no_job_can_raise_an_alert(db
     db.add(Heartbeat(job="route", host="worker-2", at=clock.now() - timedelta(hours=1)))
     db.commit()
     health = follow(client, client.get("/admin/"), "late or failing")
-    assert "Assigning questions Late 1 hour ago worker-2" in words(health)
+    assert "Assigning questionsLate Last ran: 1 hour ago Host: worker-2" in words(health)
     assert JOB_NAMES.keys() == JOBS.keys()
 
 

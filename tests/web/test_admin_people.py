@@ -206,7 +206,7 @@ def test_each_settings_page_saves_and_records_only_what_changed(db, admin, clien
     assert MailOptions.load(db) == MailOptions(quiet_from=time(22, 30), send_digests=False)
     assert allowed_networks(db) == ["10.1.0.0/16"]
     log = words(client.get("/admin/audit?about=settings"))
-    assert "clear_fit: 0.7" in log and "load_weight" not in log
+    assert "without triage: 0.7" in log and "Weight of a full queue" not in log
 
 
 @pytest.mark.parametrize(

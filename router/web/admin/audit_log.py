@@ -7,6 +7,7 @@ from router.oversight.audit_log import audit_entries
 from router.sites.sites import all_sites
 from router.translatable import translatable
 from router.web import forms
+from router.web.admin import models, muftis, settings, sites
 from router.web.admin.views import admin_only, read_page
 from router.web.context import current_db
 from router.web.language import _
@@ -64,6 +65,36 @@ _ACTIONS = {
     "webhook.secret_rotated": translatable("Replaced a webhook's secret"),
     "webhook.tested": translatable("Tested a webhook"),
 }
+_FORMS = (
+    models.SCHEDULE_FORM,
+    muftis.PROFILE_FORM,
+    settings.HOURS_FORM,
+    settings.MAIL_FORM,
+    settings.ROUTING_FORM,
+    sites.TERMS_FORM,
+)
+# A detail that is not named here is shown under its stored name.
+_DETAILS = {field.name: field.label for form in _FORMS for field in form.fields} | {
+    "active": translatable("Active"),
+    "available": translatable("Taking questions"),
+    "email": translatable("Email address"),
+    "holidays": translatable("Holidays"),
+    "into": translatable("Merge into"),
+    "languages": translatable("Languages"),
+    "madhhab": translatable("Madhhab"),
+    "name": translatable("Name"),
+    "path": translatable("Category path"),
+    "roles": translatable("Roles"),
+    "secondary_specialities": translatable("Secondary"),
+    "slug": translatable("Slug"),
+    "source": translatable("Source"),
+    "specialities": translatable("Specialities"),
+    "time_zone": translatable("Time zone"),
+    "topic": translatable("Topic"),
+    "topics": translatable("Topics"),
+    "version": translatable("Live"),
+    "was": translatable("Before"),
+}
 
 
 @blueprint.get("/audit")
@@ -81,6 +112,7 @@ def entries() -> str:
         ),
         subjects=[(key, _(title)) for key, (title, _words) in _SUBJECTS.items()],
         actions=_ACTIONS,
+        details=_DETAILS,
         people={user.id: user.name for user in everyone(db)},
         site_names={site.id: site.name for site in all_sites(db)},
     )

@@ -34,23 +34,25 @@ class Chart:
     units: Sequence[float] = (1,)
     # No value can exceed this.
     ceiling: float = math.inf
+    # Where the axis starts.
+    bottom: float = 0
 
     @property
     def is_empty(self) -> bool:
-        return all(value is None for series in self.series for value in series.values)
+        return not _values(self.series)
 
     @cached_property
     def top(self) -> float:
         """A round value at or above every other, whose half is round too."""
-        half = max((value or 0 for each in self.series for value in each.values), default=0) / 2
+        half = (max(_values(self.series), default=0) - self.bottom) / 2
         unit = max((unit for unit in self.units if unit <= half), default=self.units[0])
         units = max(1, math.ceil(half / unit))
         step = 10 ** (len(str(units)) - 1)
-        return min(self.ceiling, 2 * math.ceil(units / step) * step * unit)
+        return min(self.ceiling, self.bottom + 2 * math.ceil(units / step) * step * unit)
 
     @property
     def ticks(self) -> list[str]:
-        return [self.show(value) for value in (self.top, self.top / 2, 0)]
+        return [self.show(value) for value in (self.top, (self.top + self.bottom) / 2, self.bottom)]
 
     @property
     def rows(self) -> list[tuple[str, list[str]]]:
@@ -76,9 +78,9 @@ class Chart:
 
     def _runs(self, series: Series) -> list[list[tuple[float, float]]]:
         """The points, divided at the gaps."""
-        slot = SIZE / len(self.labels)
+        slot, scale = SIZE / len(self.labels), SIZE / (self.top - self.bottom)
         points = (
-            None if value is None else ((place + 0.5) * slot, SIZE - SIZE * value / self.top)
+            None if value is None else ((place + 0.5) * slot, (self.top - value) * scale)
             for place, value in enumerate(series.values)
         )
         return [list(filter(None, run)) for is_drawn, run in groupby(points, bool) if is_drawn]
@@ -88,13 +90,21 @@ def count_chart(title: str, labels: Sequence[str], *series: Series) -> Chart:
     return Chart(title, labels, series, "{:,.0f}".format)
 
 
-def share_chart(title: str, labels: Sequence[str], *series: Series) -> Chart:
-    return Chart(title, labels, series, _percentage, units=(0.01,), ceiling=1)
+def share_chart(
+    title: str, labels: Sequence[str], *series: Series, from_zero: bool = True
+) -> Chart:
+    """Without `from_zero`, the axis starts at the tenth below the least value: a point shows."""
+    tenths = 0 if from_zero else min(9, int(10 * min(_values(series), default=0)))
+    return Chart(title, labels, series, _percentage, units=(0.01,), ceiling=1, bottom=tenths / 10)
 
 
 def time_chart(title: str, labels: Sequence[str], *series: Series) -> Chart:
     """Of values in seconds."""
     return Chart(title, labels, series, _duration, units=(1, _MINUTE, _HOUR, _DAY))
+
+
+def _values(series: Sequence[Series]) -> list[float]:
+    return [value for each in series for value in each.values if value is not None]
 
 
 def _percentage(share: float) -> str:

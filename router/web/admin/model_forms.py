@@ -71,7 +71,7 @@ class ModelForm(Generic[_Model]):
         elif isinstance(value, float):
             value = f"{value:g}"
         least = limits.get("ge", limits["gt"] + 0.01 if "gt" in limits else None)
-        return Control(field, kind.__name__, value, not optional, least, limits.get("le"))  # type: ignore[union-attr]
+        return Control(field, kind.__name__, value, not optional, least, limits.get("le"))
 
 
 def _sent(control: Control) -> object:

@@ -1,7 +1,5 @@
 """Training runs and model versions, and how well the live model does."""
 
-from collections.abc import Callable
-
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
@@ -11,18 +9,18 @@ from router.translatable import translatable
 from router.web.access import current_user
 from router.web.admin.charts import Series, share_chart
 from router.web.admin.model_forms import Field, ModelForm
+from router.web.admin.stored_words import model_name
 from router.web.admin.views import admin_only, done
 from router.web.context import current_db
 from router.web.dates import both_dates
 from router.web.errors import refused_on
 from router.web.language import _
-from router.web.names import topic_name
 
 blueprint = Blueprint("models", __name__, url_prefix="/models")
 
 RUNS_SHOWN = 10
 
-_SCHEDULE = ModelForm(
+SCHEDULE_FORM = ModelForm(
     insights.TrainingOptions,
     (
         Field("nightly", translatable("Retrain every night")),
@@ -46,13 +44,11 @@ def models() -> str:
         "admin/models.html",
         live=insights.live_version(db),
         starter=STARTER,
-        model_name=_model_name,
-        spoken=_spoken,
         runs=runs,
         is_training=any(run.status in UNFINISHED for run in runs),
         versions=insights.versions(db),
         next_run=insights.next_run_at(db),
-        controls=_SCHEDULE.controls(insights.TrainingOptions.load(db)),
+        controls=SCHEDULE_FORM.controls(insights.TrainingOptions.load(db)),
     )
 
 
@@ -69,7 +65,7 @@ def train() -> Response:
 @admin_only
 @refused_on(models)
 def schedule() -> Response:
-    options = _SCHEDULE.read(dict(insights.TrainingOptions.load(current_db())))
+    options = SCHEDULE_FORM.read(dict(insights.TrainingOptions.load(current_db())))
     insights.save_options(current_db(), options, current_user())
     return done(_("Saved."), url_for(".models"))
 
@@ -90,25 +86,7 @@ def make_live() -> Response:
 
 
 def _now_live(version: str) -> Response:
-    return done(_("{version} is now live.", version=_model_name(version)), url_for(".models"))
-
-
-def _model_name(version: str) -> str:
-    return _("The starter model") if version == STARTER else version
-
-
-def _spoken(sentence: insights.Sentence) -> str:
-    """A run's sentence, with its models and its branch named in the reader's language."""
-    naming: dict[str, Callable[[str], str]] = {
-        "version": _model_name,
-        "was": _model_name,
-        "branch": topic_name,
-    }
-    values = {
-        name: naming[name](str(value)) if name in naming else value
-        for name, value in sentence.values.items()
-    }
-    return _(sentence.template, **values)
+    return done(_("{version} is now live.", version=model_name(version)), url_for(".models"))
 
 
 @blueprint.get("/quality")
@@ -127,6 +105,7 @@ def quality() -> str:
             [both_dates(night.day) for night in nights],
             Series(_("The model left live"), [night.live_accuracy for night in nights]),
             Series(_("The night's candidate"), [night.candidate_accuracy for night in nights]),
+            from_zero=False,
         ),
         corrections=share_chart(
             _("Correction rate"),
@@ -137,5 +116,6 @@ def quality() -> str:
             _("Confidence"),
             [both_dates(day) for day, _mean in sureness],
             Series(_("The model's mean confidence"), [mean for _day, mean in sureness]),
+            from_zero=False,
         ),
     )

@@ -29,7 +29,7 @@ MAX_ROSTER_BYTES = 1 << 20
 MAX_ROSTER_ROWS = 1000
 
 _LANGUAGES = ("ar", "en", "fr", "ur", "fa", "tr", "id", "other")
-_PROFILE = ModelForm(
+PROFILE_FORM = ModelForm(
     roster.Profile,
     (
         Field(
@@ -61,7 +61,7 @@ def profile(user_id: int) -> str:
         "admin/mufti.html",
         person=mufti.user,
         mufti=mufti,
-        controls=_PROFILE.controls(mufti),
+        controls=PROFILE_FORM.controls(mufti),
         taxonomy=current_taxonomy(db),
         strengths=_strengths(mufti, current_taxonomy(db)),
         languages=dict.fromkeys((*_LANGUAGES, *mufti.languages)),
@@ -88,7 +88,7 @@ def change(user_id: int) -> Response:
     languages = [*form.getlist("languages"), *more_languages]
     if not languages:
         raise InvalidInput("A mufti needs at least one language.")
-    chosen = _PROFILE.read(
+    chosen = PROFILE_FORM.read(
         {
             "specialities": marked("primary"),
             "secondary_specialities": marked("secondary"),

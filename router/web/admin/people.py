@@ -14,11 +14,11 @@ from router.accounts.standing import set_standing
 from router.assignment.candidates import load_candidates
 from router.assignment.roster import all_muftis, enrol
 from router.errors import Conflict
+from router.sites.access import site_for
 from router.sites.sites import all_sites
 from router.translation import LOCALES
 from router.web import forms
 from router.web.access import current_user
-from router.web.admin.sites import site_with_id
 from router.web.admin.views import admin_only, done, page_of
 from router.web.context import current_db
 from router.web.errors import refused_on
@@ -131,7 +131,7 @@ def drop_second_factor(user_id: int) -> Response:
 def _chosen_standing() -> tuple[list[Role], int | None]:
     roles = [role for role in Role if role in request.form.getlist("roles")]
     site_id = forms.number("site", 0) if Role.OPERATOR in roles else 0
-    return roles, site_with_id(site_id).id if site_id else None
+    return roles, site_for(current_db(), current_user(), site_id).id if site_id else None
 
 
 def _chosen_locale() -> str:

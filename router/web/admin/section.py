@@ -20,6 +20,7 @@ from router.web.admin import (
     sites,
     topics,
 )
+from router.web.admin.stored_words import model_name, shown, spoken
 from router.web.context import current_db
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
@@ -67,5 +68,11 @@ _MENU = (
 
 
 @blueprint.context_processor
-def _menu() -> dict[str, object]:
-    return {"admin_menu": _MENU, "alert_count": count_open_alerts(current_db())}
+def _for_every_page() -> dict[str, object]:
+    return {
+        "admin_menu": _MENU,
+        "alert_count": count_open_alerts(current_db()),
+        "model_name": model_name,
+        "shown": shown,
+        "spoken": spoken,
+    }

@@ -31,7 +31,7 @@ blueprint = Blueprint("settings", __name__, url_prefix="/settings")
 
 LONGEST_HOLIDAY_DAYS = 90
 
-_ROUTING = ModelForm(
+ROUTING_FORM = ModelForm(
     RoutingOptions,
     (
         Field(
@@ -76,14 +76,14 @@ _ROUTING = ModelForm(
         ),
     ),
 )
-_HOURS = ModelForm(
+HOURS_FORM = ModelForm(
     WorkingHours,
     (
         Field("opens", translatable("Work begins")),
         Field("closes", translatable("Work ends"), translatable("It may be after midnight.")),
     ),
 )
-_MAIL = ModelForm(
+MAIL_FORM = ModelForm(
     MailOptions,
     (
         Field(
@@ -128,7 +128,7 @@ def routing() -> str:
     return render_template(
         "admin/settings_routing.html",
         options=options,
-        controls=_ROUTING.controls(options),
+        controls=ROUTING_FORM.controls(options),
         people=people_with(current_db(), *(set(Role) - {Role.OPERATOR})),
     )
 
@@ -139,7 +139,9 @@ def routing() -> str:
 def change_routing() -> Response:
     db, contact = current_db(), forms.number("distress_contact", 0)
     contact_id = person_with_id(db, contact).id if contact else None
-    options = _ROUTING.read({**dict(RoutingOptions.load(db)), "distress_contact_id": contact_id})
+    options = ROUTING_FORM.read(
+        {**dict(RoutingOptions.load(db)), "distress_contact_id": contact_id}
+    )
     return _save(options, ".routing")
 
 
@@ -150,7 +152,7 @@ def hours() -> str:
     return render_template(
         "admin/settings_hours.html",
         week=week,
-        controls=_HOURS.controls(week),
+        controls=HOURS_FORM.controls(week),
         zones=time_zone_choices(),
         # From Saturday.
         weekdays=[(day % 7, names[day % 7]) for day in range(5, 12)],
@@ -161,7 +163,7 @@ def hours() -> str:
 @admin_only
 @refused_on(hours)
 def change_hours() -> Response:
-    week = _HOURS.read(
+    week = HOURS_FORM.read(
         {
             "holidays": WorkingHours.load(current_db()).holidays,
             "time_zone": chosen_time_zone(),
@@ -201,7 +203,7 @@ def _save_holidays(holidays: frozenset[date]) -> Response:
 @blueprint.get("/mail")
 @admin_only
 def mail() -> str:
-    controls = _MAIL.controls(MailOptions.load(current_db()))
+    controls = MAIL_FORM.controls(MailOptions.load(current_db()))
     return render_template("admin/settings_mail.html", controls=controls)
 
 
@@ -209,7 +211,7 @@ def mail() -> str:
 @admin_only
 @refused_on(mail)
 def change_mail() -> Response:
-    return _save(_MAIL.read(dict(MailOptions.load(current_db()))), ".mail")
+    return _save(MAIL_FORM.read(dict(MailOptions.load(current_db()))), ".mail")
 
 
 @blueprint.get("/webhooks")

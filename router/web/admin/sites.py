@@ -3,8 +3,8 @@
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
-from router.errors import InvalidInput, NotFound
-from router.sites.models import Site
+from router.errors import InvalidInput
+from router.sites.access import site_for
 from router.sites.sites import SiteTerms, add_site, all_sites, configure_site
 from router.translatable import translatable
 from router.web.access import current_user
@@ -16,7 +16,7 @@ from router.web.language import _
 
 blueprint = Blueprint("sites", __name__, url_prefix="/sites")
 
-_TERMS = ModelForm(
+TERMS_FORM = ModelForm(
     SiteTerms,
     (
         Field(
@@ -57,12 +57,6 @@ _TERMS = ModelForm(
 )
 
 
-def site_with_id(site_id: int) -> Site:
-    if site := current_db().get(Site, site_id):
-        return site
-    raise NotFound("There is no such site.")
-
-
 @blueprint.get("")
 @admin_only
 def sites() -> str:
@@ -80,15 +74,15 @@ def add() -> Response:
 @blueprint.get("/<int:site_id>")
 @admin_only
 def terms(site_id: int) -> str:
-    site = site_with_id(site_id)
-    return render_template("admin/site.html", site=site, controls=_TERMS.controls(site))
+    site = site_for(current_db(), current_user(), site_id)
+    return render_template("admin/site.html", site=site, controls=TERMS_FORM.controls(site))
 
 
 @blueprint.post("/<int:site_id>")
 @admin_only
 @refused_on(terms)
 def change(site_id: int) -> Response:
-    site, chosen = site_with_id(site_id), _TERMS.read()
+    site, chosen = site_for(current_db(), current_user(), site_id), TERMS_FORM.read()
     days = chosen.retention_days
     keeps_less = days and (site.retention_days is None or days < site.retention_days)
     if keeps_less and "erase" not in request.form:
