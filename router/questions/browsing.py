@@ -1,6 +1,6 @@
 """Pages through the questions that match a search, for a list or an export."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -12,8 +12,6 @@ from router.assignment.upkeep import OWED
 from router.questions.access import ways_to_see
 from router.questions.listing import Filters, newest_first, search
 from router.questions.models import Question
-
-BATCH = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,13 +34,6 @@ def page_of(
 def has_more_than(db: Session, user: User, selection: Selection, count: int) -> bool:
     ids = _ids(db, user, selection, None, count + 1).subquery()
     return db.scalars(sa.select(sa.func.count()).select_from(ids)).one() > count
-
-
-def batches_of(db: Session, user: User, selection: Selection) -> Iterator[Sequence[Question]]:
-    before_id = None
-    while batch := page_of(db, user, selection, before_id=before_id, size=BATCH):
-        yield batch
-        before_id = batch[-1].id
 
 
 def _ids(

@@ -54,7 +54,7 @@ def archive(db, source, title):
 
 def test_the_form_is_off_until_the_site_opens_it(db, client):
     site = make_site(db)
-    assert client.get(f"/ask/{site.id}").text == client.get("/ask/99").text.replace("99", "1")
+    assert words(client.get(f"/ask/{site.id}"), "body") == words(client.get("/ask/99"), "body")
     refused = send(client, site)
     assert (refused.status_code, words(refused, "textarea")) == (404, TEXT)
     assert stored(db) == []
@@ -157,6 +157,13 @@ def test_a_form_with_a_mistake_still_gives_help(site, client):
     refused = send(client, site, DISTRESS, needed_by="2001-01-01")
     assert refused.status_code == 422
     assert "937" in words(refused, ".help")
+
+
+def test_a_browser_without_cookies_or_a_closed_form_still_gives_help(db, site, client, dashboard):
+    refused = send(dashboard.test_client(), site, DISTRESS)
+    assert (refused.status_code, words(refused, "textarea")) == (400, DISTRESS)
+    assert "937" in words(refused, ".help")
+    assert "الطوارئ" in words(send(client, make_site(db), DISTRESS), ".help")
 
 
 def test_the_asker_clarifies_reads_the_answer_and_follows_up(db, site, client):

@@ -10,8 +10,7 @@ from python_calamine import CalamineWorkbook
 
 from router.answers.answering import answer
 from router.oversight.models import AuditEntry
-from router.questions import browsing
-from router.web.question_list import views
+from router.web.question_list import export, views
 from tests.support.browsing import html, words
 from tests.support.factories import ask, make_mufti, make_site, make_user
 
@@ -125,7 +124,7 @@ def test_paging_keeps_the_filters_and_misses_nothing_as_questions_arrive(
 
 
 def test_an_export_holds_every_match_as_text_and_is_audited(db, site, admin, monkeypatch):
-    monkeypatch.setattr(browsing, "BATCH", 2)
+    monkeypatch.setattr(export, "BATCH", 2)
     mufti = make_mufti(db, "fasting")
     texts = ["=1+1 سري", "سري\nسطران", "<b>سري</b>", "سري ٤", "سري 5"]
     first, *_ = (ask(db, site, text=text) for text in [*texts, "غيره"])
@@ -137,7 +136,6 @@ def test_an_export_holds_every_match_as_text_and_is_audited(db, site, admin, mon
     assert rows[-1][header.index("Answer")] == "الجواب"
 
     file = exported(admin, "csv", words="سري")
-    assert file.is_streamed
     assert file.text.startswith("\ufeff")
     assert '"\'=1+1 سري"' in file.text
     entries = db.scalars(sa.select(AuditEntry).filter_by(action="questions.exported")).all()
@@ -163,3 +161,19 @@ def test_what_excel_cannot_hold_is_refused_on_the_page(db, site, admin, monkeypa
     assert "Narrow the list" in words(exported(admin, "xlsx"), "[role=alert]")
     assert exported(admin, "xlsx", status="open").status_code == 200
     assert "ج" * 40_000 in exported(admin, "csv").text
+
+
+@both_databases
+def test_a_long_download_is_whole_and_gives_its_connection_back(desk, db, site, admin, monkeypatch):
+    monkeypatch.setattr(export, "BATCH", 3)
+    for number in range(12):
+        ask(db, site, text=f"[{number}] " + "س" * 19_000, routed=False)
+    db.close()
+    pieces, held = [], []
+    with exported(admin, "csv") as file:
+        for piece in file.response:
+            pieces.append(piece.decode())
+            held.append(desk.engine.pool.checkedout())
+    assert held[:3] == [0, 0, 0]
+    assert all(f"[{number}] " in "".join(pieces) for number in range(12))
+    assert desk.engine.pool.checkedout() == 0

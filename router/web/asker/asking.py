@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import TooManyRequests
 
 from router.corpus.models import Fatwa
-from router.errors import DeskError, NotFound, QuotaExceeded
+from router.errors import DeskError, QuotaExceeded
 from router.questions.models import Question
 from router.questions.tracking import may_already_answer, submit_tracked, tracked
 from router.sites.access import site_with_form
@@ -17,7 +17,7 @@ from router.web.access import public
 from router.web.asker.public_pages import help_for_typed, public_blueprint
 from router.web.context import current_db
 from router.web.errors import refuse
-from router.web.language import _, explain
+from router.web.language import _
 from router.web.throttling import client_address, throttle
 
 blueprint = public_blueprint("ask", "/ask")
@@ -31,11 +31,6 @@ SEARCHES = "60/hour"
 @public
 def form(site_id: int) -> ResponseReturnValue:
     return ask(site_with_form(current_db(), site_id))
-
-
-@blueprint.errorhandler(NotFound)
-def closed(error: NotFound) -> ResponseReturnValue:
-    return render_template("asker/missing.html", cause=explain(error)), 404
 
 
 def ask(site: Site, earlier: Question | None = None) -> ResponseReturnValue:

@@ -20,7 +20,6 @@ from router.web.language import _
 from router.web.throttling import throttle
 
 blueprint = public_blueprint("track", "/track/<token>")
-blueprint.register_error_handler(NotFound, asking.closed)
 
 # Each change is a line of history that can never be deleted. Taking consent back is not limited.
 CONSENTS = "10/day"

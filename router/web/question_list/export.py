@@ -7,12 +7,14 @@ from typing import NamedTuple
 from router.accounts.models import Role, User
 from router.api.representation import QuestionOut, describe
 from router.files.writer import Cell
-from router.questions.browsing import Selection, batches_of
+from router.questions.browsing import Selection, page_of
 from router.questions.models import Question
 from router.translatable import translatable
 from router.web import dates, names
 from router.web.context import current_db
 from router.web.language import _, label
+
+BATCH = 1000
 
 
 class _Column(NamedTuple):
@@ -64,12 +66,14 @@ def header(user: User) -> list[str]:
 
 
 def rows(user: User, selection: Selection) -> Iterator[list[Cell]]:
-    db, columns = current_db(), _columns(user)
-    for batch in batches_of(db, user, selection):
-        described = zip(describe(db, batch), batch, strict=True)
+    columns, before_id = _columns(user), None
+    # The session is looked up each time, because the view's is closed when the view returns.
+    while batch := page_of(current_db(), user, selection, before_id=before_id, size=BATCH):
+        described = zip(describe(current_db(), batch), batch, strict=True)
         cells = [[column.cell(*each) for column in columns] for each in described]
         # A slow download must not hold a connection, or a transaction, open.
-        db.commit()
+        current_db().commit()
+        before_id = batch[-1].id
         yield from cells
 
 
