@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from router.errors import InvalidInput
@@ -77,11 +78,13 @@ def create_engine(settings: Settings) -> sa.Engine:
         max_overflow=20,
     )
     if url.get_backend_name() == "postgresql":
-        return make(
+        engine = make(
             pool_pre_ping=True,
             executemany_mode="values_plus_batch",
             connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
         )
+        sa.event.listen(engine, "connect", _configure_postgres)
+        return engine
     # Reads see the latest commit and the first write takes the write lock, as under
     # Postgres's READ COMMITTED, so one body of logic is right on both.
     engine = make(
@@ -105,6 +108,12 @@ def _url(settings: Settings) -> sa.URL:
     if url.get_backend_name() != "sqlite":
         raise InvalidInput("FATWA_DATABASE_URL must start with postgresql:// or sqlite://.")
     return url
+
+
+def _configure_postgres(connection: DBAPIConnection, _record: object) -> None:
+    # The default is for spinning disks, and has searches read whole tables to avoid an index.
+    connection.cursor().execute("SET random_page_cost = 1.1")
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

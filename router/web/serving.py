@@ -1,5 +1,6 @@
 """Serves a desk with a production WSGI server, and its jobs when there is no broker."""
 
+import gc
 import os
 import signal
 import socket
@@ -63,5 +64,7 @@ def serve_desk(desk: Desk, listener: socket.socket, on_ready: Callable[[], None]
             ident=None,
             **_proxy_options(desk.settings.trusted_proxies),
         )
+        # Otherwise some request pays, now and then, for a collection that walks every module.
+        gc.freeze()
         on_ready()
         server.run()
