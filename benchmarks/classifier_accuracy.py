@@ -4,6 +4,7 @@ python benchmarks/classifier_accuracy.py FATWAS [--train NAME...] [--encoder NAM
 """
 
 import argparse
+import logging
 import tempfile
 import time
 from pathlib import Path
@@ -34,6 +35,8 @@ def main() -> None:
     parser.add_argument("--save", type=Path)
     options = parser.parse_args()
 
+    logging.basicConfig()
+    logging.getLogger("classifier").setLevel(logging.INFO)
     examples = read_examples(options.fatwas, *options.train)
     started, cpu_started = time.monotonic(), time.process_time()
     print("| model | file | accuracy | macro-F1 | branch | calibration error |")

@@ -18,7 +18,7 @@ from classifier.taxonomy import Taxonomy
 from classifier.themes import FEWEST_FATWAS, theme_weights
 
 _TITLE_WEIGHT = 0.5
-_ANSWER_WEIGHT = 0.3
+_ANSWER_WEIGHT = 0.45
 _QUESTION_WORDS = 400
 _ANSWER_WORDS = 150
 # Answers add vocabulary while questions are few; past this many they only cost time.
@@ -26,7 +26,7 @@ _MOST_ANSWERS = 25_000
 _MOST_FEATURES = 400_000
 _KIND_IMPORTANCE = {Kind.NGRAM: 1, Kind.WORD: 0.8, Kind.STEM: 1.2, Kind.ROOT: 1.2, Kind.PAIR: 1.2}
 _EVERYDAY = 6
-_BALANCE = 0.5
+_BALANCE = 0.4
 _PENALTY = 1.0
 _STEPS = 18
 _THEME_SHARE = 0.03

@@ -139,7 +139,10 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path, *, fast_only: bool = False) -> "Model":
-        """Raises `ModelDamaged`, or `NeuralExtraMissing` for a transformer that cannot run here."""
+        """Raises `ModelDamaged`, or `NeuralExtraMissing` for a transformer that cannot run here.
+
+        `fast_only` leaves out the transformer stage, for a process that only explains topics.
+        """
         storage.verify(folder)
         saved = json.loads((folder / "model.json").read_text(encoding="utf-8"))
         taxonomy = Taxonomy(

@@ -11,7 +11,7 @@ _ASKS_FOR_A_RULING = frozenset(
     words(
         "حكم الحكم ماحكم يجوز أيجوز تجوز جائز حلال حرام إثم آثم كفارة فتوى أفتوني أفتونا شرعا "
         "الشرع ruling permissible permitted allowed halal halaal haram haraam sin sinful fatwa "
-        "islam islamic"
+        "islam islamic allah allaah prophet pray prayer tell advise explain"
     )
 )
 _CHATTER_MARGIN = 0.2

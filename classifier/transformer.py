@@ -13,10 +13,9 @@ from classifier.features import Floats
 from classifier.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
     from classifier.neural.network import TopicNetwork
     from classifier.neural.runtimes import Int8Runtime, TorchRuntime
+    from classifier.neural.tokens import Reader
 
 CONFIG, WEIGHTS, TOKENIZER, INT8 = (
     "config.json",
@@ -41,9 +40,8 @@ class TransformerStage:
 
     def log_probabilities(self, texts: Sequence[str]) -> Floats:
         from classifier.neural.runtimes import run_all
-        from classifier.neural.tokens import tokenise
 
-        return run_all(self._runtime, tokenise(self.tokenizer, texts))
+        return run_all(self._runtime, self.reader.tokens(texts))
 
     def network(self) -> "TopicNetwork":
         from classifier.neural.network import TopicNetwork
@@ -51,10 +49,12 @@ class TransformerStage:
         return TopicNetwork.restored(self.files[CONFIG][:], self.files[WEIGHTS][:], self.taxonomy)
 
     @cached_property
-    def tokenizer(self) -> "Tokenizer":
+    def reader(self) -> "Reader":
         from tokenizers import Tokenizer
 
-        return Tokenizer.from_buffer(self.files[TOKENIZER][:])
+        from classifier.neural.tokens import Reader
+
+        return Reader.of(Tokenizer.from_buffer(self.files[TOKENIZER][:]), self.files[CONFIG][:])
 
     @cached_property
     def on_gpu(self) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 
 from classifier.cascade import Blend, accuracy, fit_blend
 from classifier.courtesy import question_words
@@ -22,7 +22,7 @@ from classifier.linear import fit_linear
 from classifier.model import Model
 from classifier.neural.network import TopicNetwork, fetch_encoder
 from classifier.neural.runtimes import Int8Runtime, export_int8, run_all
-from classifier.neural.tokens import tokenise
+from classifier.neural.tokens import Reader
 from classifier.neural.tuning import Syllabus, fine_tune
 from classifier.starter.material import Material, starter_material
 from classifier.taxonomy import Taxonomy
@@ -36,6 +36,8 @@ _MOST_UNLABELLED = 30_000
 _GUESS_WEIGHT = 0.5
 _GUESS_CHANCE = 0.35
 _SHORT_TEXT_CHANCE = 0.5
+_RARE_LANGUAGE = 0.01
+_RARE_LANGUAGE_CHANCE = 0.1
 _BALANCE = 0.3
 _INT8_MAY_COST = 0.003
 
@@ -54,10 +56,10 @@ def join_transformer(
     progress("Loading the encoder", 0.0)
     torch.manual_seed(0)
     if earlier:
-        network, tokenizer = earlier.network().for_taxonomy(taxonomy), earlier.tokenizer
+        network, reader = earlier.network().for_taxonomy(taxonomy), earlier.reader
         origin = hashlib.sha256(earlier.files[WEIGHTS]).hexdigest()
     else:
-        pretrained, tokenizer = fetch_encoder(encoder)
+        pretrained, reader = fetch_encoder(encoder)
         network, origin = TopicNetwork(pretrained, taxonomy), encoder
 
     # Some starter questions are held out too. They stand for askers' own words and for rare
@@ -70,7 +72,7 @@ def join_transformer(
 
     fine_tune(
         network,
-        _syllabus(seen, material, rehearsal, tokenizer, taxonomy),
+        _syllabus(seen, material, rehearsal, reader, taxonomy),
         origin=f"{origin} {taxonomy.slugs}",
         checkpoint_path=checkpoint_path,
         seconds=seconds,
@@ -79,7 +81,7 @@ def join_transformer(
 
     progress("Fitting the cascade", 0.0)
     config, weights = network.serialised()
-    files = {CONFIG: config, WEIGHTS: weights, TOKENIZER: tokenizer.to_str().encode()}
+    files = {CONFIG: config, WEIGHTS: weights, TOKENIZER: reader.tokenizer.to_str().encode()}
     stage = TransformerStage(encoder, taxonomy, files)
     trials = _trials(unseen, rehearsal, taxonomy)
     scores = {language: stage.log_probabilities(trial.texts) for language, trial in trials.items()}
@@ -93,14 +95,14 @@ def join_transformer(
             "The encoder '%s' adds nothing yet, so the fast stage decides alone.", encoder
         )
     elif graph := export_int8(network):
-        int8 = Int8Runtime(graph)
-        costs = []
+        int8, lost = Int8Runtime(graph), 0.0
         for language, blend in blends.items():
             trial = trials[language]
-            rough = run_all(int8, tokenise(tokenizer, trial.texts))
-            costs.append(trial.accuracy(blend, scores[language]) - trial.accuracy(blend, rough))
-        logger.info("Running the encoder in int8 costs %.2f points.", 100 * max(costs))
-        if max(costs) < _INT8_MAY_COST:
+            rough = run_all(int8, reader.tokens(trial.texts))
+            lost += trial.hits(blend, scores[language]) - trial.hits(blend, rough)
+        cost = lost / sum(trials[language].weights.sum() for language in blends)
+        logger.info("Running the encoder in int8 costs %.2f points.", 100 * cost)
+        if cost < _INT8_MAY_COST:
             files = {**files, INT8: graph}
     checkpoint_path.unlink()
     progress("Fitting the cascade", 1.0)
@@ -115,8 +117,9 @@ class _Trial:
         self.allowed, self.weights = allowed_topics(rows, taxonomy), weights_of(rows)
         self.fast = _fast_scores(fast, self.texts)
 
-    def accuracy(self, blend: Blend, transformer: Floats) -> float:
-        return accuracy(blend.cascade(self.fast, transformer), self.allowed, self.weights)
+    def hits(self, blend: Blend, transformer: Floats) -> float:
+        joined = blend.cascade(self.fast, transformer)
+        return accuracy(joined, self.allowed, self.weights) * float(self.weights.sum())
 
 
 def _trials(
@@ -136,16 +139,16 @@ def _syllabus(
     examples: Sequence[Example],
     material: Material,
     teacher: FastStage,
-    tokenizer: Tokenizer,
+    reader: Reader,
     taxonomy: Taxonomy,
 ) -> Syllabus:
     """Labelled questions in every epoch; titles, terms and unlabelled questions in some.
 
     The fast stage labels the last, with the advantage of seeing their titles and answers.
     """
-    questions = [*material.questions, *(example for example in examples if example.topics)]
+    questions = [example for example in examples if example.topics]
     titles = [replace(example, text=example.title) for example in questions if example.title]
-    labelled = [*questions, *titles, *material.terms]
+    labelled = [*material.questions, *material.terms, *questions, *titles]
     allowed = allowed_topics(labelled, taxonomy)
     weights = balanced(weights_of(labelled), allowed, _BALANCE)
 
@@ -160,8 +163,13 @@ def _syllabus(
         )
 
     chances = np.repeat(
-        np.array([1, _SHORT_TEXT_CHANCE, _GUESS_CHANCE], np.float32),
-        [len(questions), len(labelled) - len(questions), len(unlabelled)],
+        np.array([1, _SHORT_TEXT_CHANCE, 1, _SHORT_TEXT_CHANCE, _GUESS_CHANCE], np.float32),
+        [len(part) for part in (material.questions, material.terms, questions, titles, unlabelled)],
     )
-    tokens = tokenise(tokenizer, [example.text for example in (*labelled, *unlabelled)])
+    # Little time goes on starter material in a language that the desk's own examples lack.
+    spoken = Counter(detect_language(example.text) for example in sample(examples, 2000))
+    for row, example in enumerate((*material.questions, *material.terms)):
+        if spoken[detect_language(example.text)] < _RARE_LANGUAGE * spoken.total():
+            chances[row] *= _RARE_LANGUAGE_CHANCE
+    tokens = reader.tokens([example.text for example in (*labelled, *unlabelled)])
     return Syllabus(tokens, allowed, weights, chances)

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import safetensors.torch
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 
 from classifier.errors import EncoderUnavailable
-from classifier.neural.tokens import pad
+from classifier.neural.tokens import Reader, pad
 from classifier.taxonomy import Taxonomy
 
 # Far below any real score, yet finite in 16 bits.
@@ -73,11 +72,17 @@ class TopicNetwork(nn.Module):
         return network
 
 
-def fetch_encoder(name: str) -> tuple[PreTrainedModel, Tokenizer]:
+def fetch_encoder(name: str) -> tuple[PreTrainedModel, Reader]:
     """A pre-trained encoder, by its Hugging Face name or from a folder."""
     try:
         encoder = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
+        found = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        # transformers makes up an empty tokenizer for a folder that has none.
+        if len(found) <= len(found.all_special_tokens):
+            raise ValueError("it comes without its tokenizer.")
+        if encoder.config.is_encoder_decoder:
+            raise ValueError("it is an encoder-decoder model.")
+        tokenizer = found.backend_tokenizer
     # The hub, the file formats and each architecture all raise errors of their own.
     except Exception as error:
         reason = str(error).strip().partition("\n")[0]
@@ -85,11 +90,6 @@ def fetch_encoder(name: str) -> tuple[PreTrainedModel, Tokenizer]:
             f"Cannot load the encoder '{name}'. Give --encoder another Hugging Face model, a local "
             f"folder, or none. The cause: {reason}"
         ) from error
-    # transformers makes up an empty tokenizer for a folder that has none.
-    if tokenizer.get_vocab_size() < encoder.config.vocab_size / 2:
-        raise EncoderUnavailable(
-            f"The encoder '{name}' comes without its tokenizer. Give --encoder a complete model."
-        )
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    return encoder, tokenizer
+    return encoder, Reader.of(tokenizer, encoder.config.to_json_string(use_diff=False).encode())

@@ -3,7 +3,8 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,7 @@ def export_int8(network: TopicNetwork) -> bytes | None:
 
     sample = tuple(map(torch.from_numpy, pad([[3, 4, 5, 6], [3, 4]])))
     axes = {name: {0: "rows", 1: "length"} for name in _INPUTS}
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+    with tempfile.TemporaryDirectory() as folder, _quietly():
         exact, quantised = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
         try:
             torch.onnx.export(
@@ -79,6 +80,18 @@ def export_int8(network: TopicNetwork) -> bytes | None:
             Int8Runtime(graph).run([[3, 4, 5]])
         # An hour of training must not be lost to an optional speed-up, however that fails.
         except Exception as error:
-            logger.warning("The encoder will run on torch, as int8 export failed: %s", error)
+            logger.error("The encoder will run on torch, as int8 export failed: %s", error)
             return None
     return graph
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter warns of every traced branch, and the quantiser logs every tensor."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)

@@ -1,8 +1,11 @@
 """Prepares questions for an encoder: cleaned, tokenised, cut to length and batched."""
 
+import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +19,22 @@ _UNSEEN = re.compile("[\u0640\u064b-\u065f\u0670\u200b-\u200f\u202a-\u202e\u2066
 _NOT_TEXT = re.compile("_x000D_|[\x00-\x1f\ud800-\udfff]")
 
 
-def tokenise(tokenizer: Tokenizer, texts: Sequence[str]) -> list[list[int]]:
-    """A long question keeps its start and its end: the story opens it and the asking closes it."""
-    rows = [encoding.ids for encoding in tokenizer.encode_batch_fast([_clean(t) for t in texts])]
-    half = LONGEST // 2
-    return [(row if len(row) <= LONGEST else row[:half] + row[-half:]) or [0] for row in rows]
+@dataclass(frozen=True)
+class Reader:
+    tokenizer: Tokenizer
+    longest: int
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, config: bytes) -> "Reader":
+        # The RoBERTa family keeps two positions for itself.
+        positions = json.loads(config).get("max_position_embeddings", math.inf) - 2
+        return cls(tokenizer, min(LONGEST, positions))
+
+    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        """A long question keeps both ends: the story opens it and the asking closes it."""
+        rows = [found.ids for found in self.tokenizer.encode_batch_fast(list(map(_clean, texts)))]
+        half = self.longest // 2
+        return [(row if len(row) <= 2 * half else row[:half] + row[-half:]) or [0] for row in rows]
 
 
 def _clean(text: str) -> str:

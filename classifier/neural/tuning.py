@@ -73,8 +73,7 @@ def fine_tune(
     device = choose_device()
     steps = syllabus.steps()
     if device.type == "cpu":
-        # On a CPU, the fused attention kernel is the slower one to differentiate.
-        network.encoder.set_attn_implementation("eager")
+        _suit_a_cpu(network)
     with _only_used_embeddings(network.to(device), syllabus.tokens):
         optimiser = _optimiser(network)
         scaler = torch.amp.GradScaler(device.type, enabled=half_precision(device) == torch.float16)
@@ -121,6 +120,14 @@ def label_loss(log_probabilities: Tensor, allowed: Tensor) -> Tensor:
     return -(1 - _SMOOTHING) * marginal - _SMOOTHING * log_probabilities.mean(1)
 
 
+def _suit_a_cpu(network: TopicNetwork) -> None:
+    """There, fused attention is slow to differentiate and its dropout mask is slow to draw."""
+    network.encoder.set_attn_implementation("eager")
+    for name, module in network.named_modules():
+        if name.endswith("attention.self.dropout"):
+            module.p = 0.0
+
+
 def _optimiser(network: TopicNetwork) -> torch.optim.Optimizer:
     embeddings = network.encoder.get_input_embeddings().weight
     body = [value for value in network.encoder.parameters() if value is not embeddings]
@@ -133,24 +140,16 @@ def _optimiser(network: TopicNetwork) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
 
 
-class _UsedRows(nn.Embedding):
-    def __init__(self, table: Tensor, used: Tensor) -> None:
-        super().__init__(len(used), table.shape[1], _weight=table[used])
-        self.used = used
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        return super().forward(torch.searchsorted(self.used, tokens))
-
-
 @contextmanager
 def _only_used_embeddings(network: TopicNetwork, tokens: list[list[int]]) -> Iterator[None]:
     """Most of a multilingual encoder is embeddings of other languages; spare the optimiser them."""
-    whole = network.encoder.get_input_embeddings()
-    used = torch.tensor(sorted({0, *chain.from_iterable(tokens)}), device=whole.weight.device)
-    part = _UsedRows(whole.weight.data, used)
-    network.encoder.set_input_embeddings(part)
+    layer = network.encoder.get_input_embeddings()
+    whole, padding = layer.weight, layer.padding_idx
+    used = torch.tensor(sorted({0, *chain.from_iterable(tokens)}), device=whole.device)
+    layer.weight, layer.padding_idx = nn.Parameter(whole.data[used]), None
     try:
-        yield
+        with layer.register_forward_pre_hook(lambda _, given: torch.searchsorted(used, given[0])):
+            yield
     finally:
-        whole.weight.data[used] = part.weight.data
-        network.encoder.set_input_embeddings(whole)
+        whole.data[used] = layer.weight.data
+        layer.weight, layer.padding_idx = whole, padding

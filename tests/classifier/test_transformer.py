@@ -11,8 +11,6 @@ import pytest
 pytest.importorskip("torch", reason="the neural extra is not installed")
 
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from classifier import transformer
 from classifier.errors import EncoderUnavailable, NeuralExtraMissing
@@ -22,8 +20,9 @@ from classifier.neural import tuning
 from classifier.neural.device import in_halves
 from classifier.neural.network import TopicNetwork, fetch_encoder
 from classifier.neural.runtimes import Int8Runtime, TorchRuntime, export_int8, run_all
-from classifier.neural.tokens import LONGEST, tokenise
+from classifier.neural.tokens import LONGEST, Reader
 from classifier.training import Example, add_transformer, train_fast
+from tests.support.encoders import tiny_encoder
 
 # The topic is in a punctuation mark, which the fast stage cannot see.
 MARKS = {"!": "wudu", "#": "zakat", "%": "divorce"}
@@ -38,21 +37,8 @@ def marked(numbers):
 
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    vocabulary = ["[PAD]", "[UNK]", "what", "is", "the", "case", "first", "last", *MARKS]
-    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(vocabulary)}, "[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
-    torch.manual_seed(0)
-    shape = BertConfig(
-        vocab_size=len(vocabulary),
-        hidden_size=32,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=32,
-    )
-    BertModel(shape).save_pretrained(folder)
-    return str(folder)
+    words = ["what", "is", "the", "case", "first", "last", *MARKS]
+    return tiny_encoder(tmp_path_factory.mktemp("encoder"), words)
 
 
 @pytest.fixture(scope="module")
@@ -177,10 +163,15 @@ def test_a_partial_label_costs_the_mass_outside_it():
 
 
 def test_a_long_question_keeps_its_start_and_end_but_not_its_greeting(encoder):
-    tokenizer = fetch_encoder(encoder)[1]
-    [tokens] = tokenise(tokenizer, ["السَّلام عليكم ورحمة الله، first" + " the" * 999 + " last"])
+    reader = fetch_encoder(encoder)[1]
+    [tokens] = reader.tokens(["السَّلام عليكم ورحمة الله، first" + " the" * 999 + " last"])
     assert len(tokens) == LONGEST
-    assert [tokenizer.id_to_token(tokens[place]) for place in (0, -1)] == ["first", "last"]
+    assert [reader.tokenizer.id_to_token(tokens[place]) for place in (0, -1)] == ["first", "last"]
+
+
+def test_no_question_is_longer_than_the_encoder_can_take(encoder):
+    reader = Reader.of(fetch_encoder(encoder)[1].tokenizer, b'{"max_position_embeddings": 34}')
+    assert [len(row) for row in reader.tokens(["the " * 99, ""])] == [32, 1]
 
 
 def test_int8_agrees_with_torch_at_any_length_and_in_order(network):
