@@ -133,6 +133,12 @@ _STEPS = (
     SELECT at, mufti, 'user.password_set', json_build_object('user', mufti)
     FROM plan WHERE n % 20 = 0
     """,
+    """
+    INSERT INTO alerts (key, template, "values", question_id, raised_at, cleared_at)
+    SELECT 'distress:' || id, 'A question shows signs of danger to someone. Please read it now.',
+        '{}', id, received_at, closed_at
+    FROM questions WHERE distress IS NOT NULL
+    """,
     "SELECT setval('questions_id_seq', :size)",
 )
 

@@ -14,7 +14,7 @@ from router.sites.models import Site
 
 SUGGESTIONS = 4
 # Showing nothing is better than a loose match, which an asker might take for their answer.
-MIN_SHARE = 0.35
+MIN_SHARE = 0.2
 
 
 def submit_tracked(db: Session, site: Site, submission: Submission, token: str) -> None:
