@@ -60,7 +60,8 @@ def make_live(db: Session, name: str, actor: User | None) -> None:
     """Put a stored version, or the starter, in service."""
     require(actor is None or actor.holds(Role.ADMIN))
     lock(db, REGISTRY_LOCK)
-    version = next((each for each in stored_versions(db) if each.name == name), None)
+    # One that was never promoted has only what a killed upload left.
+    version = next((v for v in stored_versions(db) if v.name == name and v.promoted_at), None)
     if version is None and name != STARTER:
         raise NotFound("There is no stored model {version}.", version=name)
     switch(db, version, actor, "model.restored")
@@ -72,6 +73,8 @@ def switch(db: Session, version: Version | None, actor: User | None, action: str
     db.execute(sa.update(Version).where(Version.is_live).values(is_live=False))
     if version:
         version.is_live, version.promoted_at = True, clock.now()
+        # If it still cannot be loaded, that is news again.
+        version.damaged_at = None
         version.promoted_by_id = actor.id if actor else None
         db.flush()
     name = version.name if version else STARTER

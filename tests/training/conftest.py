@@ -1,16 +1,24 @@
-"""Real training, with each distinct model trained only once in a session."""
+"""Real training, made quick: a tenth of the starter material, and no model trained twice."""
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
 from classifier.starter import load_starter
+from classifier.starter.material import starter_material
 from classifier.training import train_fast
 from router.training import live, retraining
 from tests.support.factories import make_user
 from tests.training.made_up import add_fatwas
 
 _train_once = cache(lambda examples, taxonomy, _merged: train_fast(examples, taxonomy))
+
+
+@cache
+def thin_material(taxonomy):
+    whole = starter_material(taxonomy)
+    return replace(whole, terms=whole.terms[::10], questions=whole.questions[::10])
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +38,7 @@ def trainings(monkeypatch, starter_folder):
         return _train_once(tuple(examples), taxonomy, tuple(taxonomy.merged.items()))
 
     load = live._starter
+    monkeypatch.setattr("classifier.training.starter_material", thin_material)
     monkeypatch.setattr(retraining, "train_fast", train)
     monkeypatch.setattr(live, "_starter", lambda _folder: load(starter_folder))
     return calls

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from classifier.errors import NeuralExtraMissing
 from classifier.training import DEFAULT_ENCODER
 from router.assignment.steering import set_topic
-from router.errors import Conflict
+from router.errors import Conflict, NotFound
 from router.locks import try_lock
 from router.mail.models import Mail
 from router.oversight.alerts import open_alerts
@@ -141,6 +141,8 @@ def test_a_full_disk_leaves_the_live_model_and_the_run_is_tried_again(desk, db, 
         patch.setattr(ModelStore, "put", failing(OSError(28, "No space left on device")))
         assert "No space left" in said(retrain(desk, "none"))
     assert load_live(desk).name == "v1"
+    with pytest.raises(NotFound), desk.transaction() as own:
+        insights.make_live(own, "v2", None)
     assert retrain(desk, "none").status == "promoted"
 
 

@@ -2,21 +2,27 @@ import os
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import sqlalchemy as sa
 import time_machine
 
 from router.errors import Conflict, Forbidden
 from router.locks import try_lock
 from router.oversight.alerts import open_alerts
 from router.training import insights, runs, schedule
+from router.training.live import load_live
+from router.training.models import Run
 from router.training.options import TrainingOptions
 from router.training.retraining import retrain
 from router.training.schedule import request_nightly_run, run_apart, start_due_run
 from router.working_hours import WorkingHours
-from tests.support.factories import make_mufti
+from tests.support.factories import make_mufti, make_user
+from tests.support.running import Installation
 from tests.support.servers import wait_until
+from tests.training.made_up import add_fatwas
 
 
 def at(text):
@@ -105,17 +111,34 @@ def test_a_run_whose_host_died_is_reported_but_a_living_one_is_left_alone(desk, 
     assert "stopped before it finished" in open_alerts(db)[0].template
 
 
-@pytest.mark.parametrize("how", ["killed", "overdue"])
-def test_a_training_process_that_dies_or_hangs_is_reported(sqlite_desk, caplog, how):
+def test_a_run_that_hangs_is_stopped_and_reported(desk, db, admin):
+    run_id = insights.request_run(db, admin)
+    db.commit()
+    run_apart(desk, run_id, limit=timedelta())
+    assert open_alerts(db)[0].values == {"status": -signal.SIGKILL}
+
+
+def test_a_killed_run_leaves_the_live_model_and_frees_the_next(desk, db, admin, grow, caplog):
     caplog.set_level("INFO")
-    with sqlite_desk.transaction() as db, at("2027-03-01 23:00"):
-        request_nightly_run(db)
+    grow()
+    add_fatwas(desk, 240, 240)
+    run_id = insights.request_run(db, admin)
+    db.commit()
     with ThreadPoolExecutor(1) as worker:
-        ended = worker.submit(run_apart, sqlite_desk, 1, timedelta(hours=how == "killed"))
-        if how == "killed":
-            child = wait_until(lambda: re.search(r"is process (\d+)", caplog.text))
-            os.kill(int(child[1]), signal.SIGKILL)
+        ended = worker.submit(run_apart, desk, run_id, timedelta(hours=1))
+        wait_until(lambda: db.scalar(sa.select(Run.id).where(Run.step.startswith("Training"))))
+        os.kill(int(re.search(r"is process (\d+)", caplog.text)[1]), signal.SIGKILL)
         ended.result()
-    with sqlite_desk.sessions() as db:
-        assert insights.recent_runs(db)[0].status == "failed"
-        assert open_alerts(db)[0].values == {"status": -signal.SIGKILL}
+    assert (load_live(desk).name, len(open_alerts(db))) == ("v1", 1)
+    assert retrain(desk, "none").status == "promoted"
+
+
+def test_a_celery_worker_of_the_training_queue_takes_a_requested_run(postgres_desk, redis):
+    with postgres_desk.sessions() as db:
+        run_id = insights.request_run(db, make_user(db, "admin"))
+        db.commit()
+        url = postgres_desk.settings.database_url.get_secret_value()
+        with closing(Installation(postgres_desk.settings.home, url, redis.url)) as installation:
+            installation.start("worker", "--queues", "training", "--concurrency", 1)
+            wait_until(lambda: db.get(Run, run_id, populate_existing=True).finished_at)
+        assert db.get(Run, run_id).status == "skipped"
