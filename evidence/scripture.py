@@ -1,21 +1,54 @@
 """The one door to the Quran, tafsir and hadith: import, training and every search."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
-import numpy as np
-
-from classifier.text import words
-from evidence import quran
-from evidence.errors import NotInstalled
-from evidence.library.sources import Hadith, range_reference, read_sources
+from evidence import storage
+from evidence.errors import EvidenceError
+from evidence.examples import read_passage_examples, read_span_examples, read_verse_pairs
+from evidence.hadith_search import search_hadith
+from evidence.library.shelf import Library, add_to_library, make_folder
+from evidence.library.sources import Hadith, read_sources
+from evidence.models import FEWEST_EXAMPLES, Fitted, Plan, Stored
+from evidence.passages.finder import Finder
+from evidence.passages.training import train_passages
 from evidence.quran import Verse
+from evidence.related.judge import Judge
+from evidence.related.training import train_related
+from evidence.results import (
+    Comment,
+    HadithMatch,
+    Holdings,
+    Kind,
+    PassageMatch,
+    Progress,
+    Relatedness,
+    Span,
+    Training,
+    VerseMatch,
+)
+from evidence.similar import SimilarVerses
+from evidence.spans.extractor import Extractor
+from evidence.spans.training import train_spans
 
-Kind = Literal["related", "extract", "passages"]
-Progress = Callable[[str, float], None]
-"""Told the step's name and the share of it that is done."""
+__all__ = [
+    "DEFAULT_ENCODERS",
+    "Comment",
+    "Hadith",
+    "HadithMatch",
+    "Holdings",
+    "Kind",
+    "PassageMatch",
+    "Progress",
+    "Relatedness",
+    "Scripture",
+    "Span",
+    "Training",
+    "VerseMatch",
+]
 
 _ARABERT = "aubmindlab/bert-base-arabertv02"
 DEFAULT_ENCODERS: dict[Kind, str] = {
@@ -23,69 +56,43 @@ DEFAULT_ENCODERS: dict[Kind, str] = {
     "extract": _ARABERT,
     "passages": _ARABERT,
 }
+_KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
-@dataclass(frozen=True, slots=True)
-class VerseMatch:
-    verse: Verse
-    score: float
+def _file(folder: Path, name: str) -> Path:
+    return folder / f"{name}.safetensors"
 
 
-@dataclass(frozen=True, slots=True)
-class HadithMatch:
-    hadith: Hadith
-    score: float
+class _Parts:
+    """The searches over one state of the folder, each made on first use."""
 
+    def __init__(self, folder: Path, stamp: object, neural: bool) -> None:
+        self._folder, self.stamp, self._neural = folder, stamp, neural
 
-@dataclass(frozen=True, slots=True)
-class PassageMatch:
-    verses: tuple[Verse, ...]
-    score: float
+    @cached_property
+    def library(self) -> Library:
+        return Library.open(_file(self._folder, "library"))
 
-    @property
-    def reference(self) -> str:
-        """Always a range, as "2:183-185" or "1:7-7"."""
-        return range_reference(self.verses)
+    @cached_property
+    def similar(self) -> SimilarVerses:
+        links = self.stored("related").arrays.get("links")
+        return SimilarVerses(self.library, [] if links is None else links.tolist())
 
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.library, self.stored("related"))
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """`text` is `passage[start:end]`."""
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.library, self.stored("passages"))
 
-    text: str
-    start: int
-    end: int
-    score: float
+    @cached_property
+    def extractor(self) -> Extractor:
+        return Extractor(self.library, self.stored("extract"))
 
-
-@dataclass(frozen=True, slots=True)
-class Relatedness:
-    related: bool
-    score: float
-
-
-@dataclass(frozen=True, slots=True)
-class Comment:
-    tafsir: str
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Holdings:
-    tafsirs: tuple[str, ...]
-    hadiths: int
-    passages: int
-    """Of an imported division; 0 when the built-in one serves."""
-
-
-@dataclass(frozen=True, slots=True)
-class Training:
-    kind: Kind
-    encoder: str | None
-    examples: int
-    figures: dict[str, float]
-    """Measured on training examples that were held out."""
-    seconds: float
+    def stored(self, kind: Kind) -> Stored:
+        path, remedy = _file(self._folder, kind), f"fatwa-router evidence train {kind} FILE..."
+        return Stored(storage.load(path, remedy) if path.exists() else {}, neural=self._neural)
 
 
 class Scripture:
@@ -98,19 +105,29 @@ class Scripture:
     def __init__(self, folder: Path, *, neural: bool = True) -> None:
         self._folder = folder
         self._neural = neural
+        self._latest = _Parts(folder, None, neural)
 
     def import_library(self, paths: Sequence[Path], progress: Progress | None = None) -> Holdings:
-        """Add files and folders; a tafsir, book or division replaces its earlier copy."""
-        found = read_sources(paths)
-        names = tuple(tafsir.name for tafsir in found.tafsirs.values())
-        return Holdings(names, len(found.hadiths), len(found.passages))
+        """Add files and folders; a tafsir, chapter or division replaces its earlier copy."""
+        tell = progress or _silently
+        tell("Reading the files", 0)
+        sources = read_sources(paths)
+        tell("Reading the files", 1)
+        tell("Indexing the library", 0)
+        add_to_library(_file(self._folder, "library"), sources)
+        tell("Indexing the library", 1)
+        return self.holdings()
 
     def holdings(self) -> Holdings:
-        return Holdings((), 0, 0)
+        if not _file(self._folder, "library").exists():
+            return Holdings((), 0, 0)
+        library = self._parts.library
+        return Holdings(library.tafsir_names, library.hadith_count, len(library.division))
 
     def trained(self) -> dict[Kind, str | None]:
         """The encoder of each trained model; None for a lexical one."""
-        return {}
+        models = {kind: self._parts.stored(kind) for kind in _KINDS}
+        return {kind: model.encoder_name for kind, model in models.items() if model.arrays}
 
     def train(
         self,
@@ -128,43 +145,71 @@ class Scripture:
         For `extract` only: `folds` above 1 trains an ensemble, and `pretrain` first continues the
         encoder's masked-language training on the Quran. `minutes` bounds the encoder's training.
         """
-        raise NotInstalled("Training is not available yet.")
+        if (folds != 1 or pretrain) and (kind != "extract" or encoder is None):
+            raise EvidenceError("Folds and pre-training apply only to extract, with an encoder.")
+        if not 1 <= folds <= FEWEST_EXAMPLES or not minutes > 0:
+            raise EvidenceError(f"Give 1 to {FEWEST_EXAMPLES} folds, and more than 0 minutes.")
+        started = time.monotonic()
+        make_folder(self._folder)
+        plan = Plan(encoder, 60 * minutes, progress or _silently, folds, pretrain)
+        count, fitted = self._fit(kind, files, plan)
+        storage.save(_file(self._folder, kind), fitted.stored(plan))
+        return Training(kind, encoder, count, fitted.figures, time.monotonic() - started)
 
     def tafsir(self, verse: Verse) -> list[Comment]:
-        return []
+        if not (names := self.holdings().tafsirs):
+            return []
+        return list(map(Comment, names, self._parts.library.comments(verse)))
 
     def similar_verses(self, query: Verse | str, limit: int = 10) -> list[VerseMatch]:
         """The verses nearest to a verse, which is left out, or to any text."""
-        asked = set(words(query if isinstance(query, str) else query.plain))
-        others = [verse for verse in quran.verses() if verse != query]
-        scores = np.array([_overlap(asked, verse.plain) for verse in others])
-        return [VerseMatch(others[n], float(scores[n])) for n in np.argsort(-scores)[:limit]]
+        similar = self._parts.similar
+        if isinstance(query, str):
+            return similar.to_text(query, limit)
+        return similar.to_verse(query, limit)
 
     def passages(self, question: str, limit: int = 10) -> list[PassageMatch]:
         """Empty when nothing seems to answer. Works untrained."""
-        found = self.similar_verses(question, limit)
-        return [PassageMatch((match.verse,), match.score) for match in found if match.score]
+        return self._parts.finder.find(question, limit)
 
     def extract(self, cases: Sequence[tuple[str, str]]) -> list[list[Span]]:
         """Up to five answering spans for each (question, passage). Needs training."""
-        raise NotInstalled("Run: fatwa-router evidence train extract FILE...")
+        return self._parts.extractor.extract(cases)
 
     def related(self, pairs: Sequence[tuple[str, str]]) -> list[Relatedness]:
         """For each (verse text, hadith text). Works untrained."""
-        scores = [_overlap(set(words(verse)), hadith) for verse, hadith in pairs]
-        return [Relatedness(score > 0.1, score) for score in scores]
+        return self._parts.judge.related(pairs)
 
     def search_hadith(self, text: str, limit: int = 10) -> list[HadithMatch]:
         """By words. This and the next need the hadith imported."""
-        raise NotInstalled("No hadith are installed. Run: fatwa-router library import PATH")
+        return search_hadith(self._parts.library, text, limit)
 
     def hadiths_for_verse(self, verse: Verse, limit: int = 5) -> list[HadithMatch]:
-        return self.search_hadith(verse.plain, limit)
+        return self._parts.judge.hadiths_for(verse, limit)
 
     def verses_for_hadith(self, hadith: Hadith | str, limit: int = 5) -> list[VerseMatch]:
-        return self.similar_verses(hadith if isinstance(hadith, str) else hadith.matn, limit)
+        text = hadith if isinstance(hadith, str) else hadith.matn or hadith.text
+        return self._parts.judge.verses_for(text, limit)
+
+    def _fit(self, kind: Kind, files: Sequence[Path], plan: Plan) -> tuple[int, Fitted]:
+        if kind == "related":
+            pairs = read_verse_pairs(files)
+            return len(pairs), train_related(self._parts.library, pairs, plan)
+        if kind == "passages":
+            questions = read_passage_examples(files)
+            return len(questions), train_passages(self._parts.library, questions, plan)
+        examples = read_span_examples(files)
+        return len(examples), train_spans(self._parts.library, examples, plan)
+
+    @property
+    def _parts(self) -> _Parts:
+        files = (_file(self._folder, name) for name in ("library", *_KINDS))
+        stats = (file.stat() for file in files if file.exists())
+        stamp = [(stat.st_ino, stat.st_mtime_ns) for stat in stats]
+        if stamp != self._latest.stamp:
+            self._latest = _Parts(self._folder, stamp, self._neural)
+        return self._latest
 
 
-def _overlap(asked: set[str], text: str) -> float:
-    found = set(words(text))
-    return len(asked & found) / (len(asked | found) or 1)
+def _silently(step: str, done: float) -> None:
+    pass

@@ -1,12 +1,10 @@
 """Counts a text's terms in four views: stems, roots, letter triples and pairs of stems."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import count
-from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
@@ -17,6 +15,7 @@ from scipy.sparse import csr_array
 
 from classifier.text import strip_particles, words
 from evidence.roots import learn_roots, root_of
+from evidence.storage import Arrays, packed, unpacked
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.int64]
@@ -47,7 +46,9 @@ class Analyser:
         bare = strip_particles(normalised)
         # A stemmer is cheap to make and must not be shared between threads.
         stem = Stemmer.Stemmer("english" if bare.isascii() else "arabic", 0).stemWord(bare)
-        root = stem if bare.isascii() else root_of(normalised, self.roots)
+        if bare.isascii():
+            return Word(stem, stem, (_hash(View.STEM, stem), _hash(View.ROOT, stem)))
+        root = root_of(normalised, self.roots)
         triples = [_hash(View.LETTERS, f" {bare} "[at : at + 3]) for at in range(len(bare))]
         return Word(stem, root, (_hash(View.STEM, stem), _hash(View.ROOT, root), *triples))
 
@@ -104,19 +105,21 @@ class Vocabulary:
         in_words = self._matrix(bags.word_of, bags.in_words, bags.distinct)
         return in_texts @ in_words + self._matrix(bags.text_of_pair, bags.pairs, bags.size)
 
-    def _matrix(self, rows: Numbers, hashes: Numbers, size: int) -> csr_array:
+    def columns(self, hashes: Numbers) -> tuple[Numbers, NDArray[np.bool_]]:
+        """Each term's column, and whether it has one at all."""
         columns = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
-        known = self.hashes[columns] == hashes
+        return columns, self.hashes[columns] == hashes
+
+    def _matrix(self, rows: Numbers, hashes: Numbers, size: int) -> csr_array:
+        columns, known = self.columns(hashes)
         return _ones(rows[known], columns[known], (size, len(self.hashes)))
 
-    def save(self, folder: Path) -> None:
-        (folder / "roots.json").write_text(json.dumps(self.analyser.roots), encoding="utf-8")
-        np.save(folder / "terms.npy", self.hashes)
+    def arrays(self) -> Arrays:
+        return {"roots": packed(self.analyser.roots), "hashes": self.hashes}
 
     @classmethod
-    def load(cls, folder: Path) -> "Vocabulary":
-        roots = json.loads((folder / "roots.json").read_text(encoding="utf-8"))
-        return cls(Analyser(roots), np.load(folder / "terms.npy"))
+    def restored(cls, arrays: Arrays) -> "Vocabulary":
+        return cls(Analyser(unpacked(arrays["roots"])), arrays["hashes"])
 
 
 def _ones(rows: Numbers, columns: Numbers, shape: tuple[int, int]) -> csr_array:

@@ -44,6 +44,10 @@ class Hadith:
     english_grade: str
 
     @property
+    def heading(self) -> str:
+        return f"{self.section} {self.chapter}"
+
+    @property
     def book_name(self) -> str:
         return _BOOKS.get(self.book, (self.book, self.book))[0]
 

@@ -1,0 +1,1 @@
+"""Finds the passages of the Quran that answer a question, or says that none does."""

@@ -1,0 +1,1 @@
+"""Judges whether a verse and a hadith speak of the same matter."""

@@ -1,0 +1,1 @@
+"""Marks the words of a passage that answer a question."""
