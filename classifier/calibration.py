@@ -4,25 +4,41 @@ One temperature is not enough: a margin's first half says far more than its seco
 pass through a rising line with a few bends before the softmax, which never changes the best topic.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from classifier.features import Floats
+from classifier.language import Language
 
 _BENDS = (-10.0, -0.1, 0.0, 0.1, 0.25, 0.5, 1.0, 10.0)
 
-STARTER_SLOPES = np.array([1.5, 8.8, 22.3, 11.3, 5.0, 2.1, 1.5], np.float32)
-"""Fitted on real questions: the starter's own examples are too easy to calibrate on."""
+_LANGUAGES: tuple[Language, ...] = ("ar", "en", "other")
+
+STARTER_SLOPES = np.array(
+    [
+        [1.4, 9.9, 21.0, 11.5, 5.5, 1.8, 1.7],
+        [1.5, 6.3, 25.5, 13.5, 5.3, 1.7, 1.4],
+        [1.0, 5.0, 10.0, 6.0, 3.0, 1.0, 1.0],
+    ],
+    np.float32,
+)
+"""For each language. Arabic and English are fitted on real questions, as the starter's own are too
+easy to calibrate on; other languages, of which it knows nothing, are set at half the steepness."""
 
 # How many held-out rows it takes to move the slopes far from the starter's, roughly.
 _PRIOR_STRENGTH = 10.0
 
 
-def calibrate(margins: Floats, slopes: Floats) -> Floats:
+def calibrate(margins: Floats, languages: Sequence[Language], slopes: Floats) -> Floats:
     """Log-probabilities over the topics."""
-    heights = np.concatenate([[0], np.cumsum(slopes * np.diff(_BENDS))])
-    return log_softmax(np.interp(margins, _BENDS, heights).astype(np.float32))
+    scores, spoken = np.empty_like(margins), np.array(languages)
+    for language, own in zip(_LANGUAGES, slopes, strict=True):
+        heights = np.concatenate([[0], np.cumsum(own * np.diff(_BENDS))])
+        rows = spoken == language
+        scores[rows] = np.interp(margins[rows], _BENDS, heights)
+    return log_softmax(scores)
 
 
 def log_softmax(scores: Floats) -> Floats:
@@ -38,9 +54,18 @@ def label_errors(scores: Floats, allowed: Floats, weights: Floats) -> tuple[floa
     return float(-weights @ np.log(mass[:, 0])), (guess - guess * allowed / mass) * weights[:, None]
 
 
-def fit_slopes(margins: Floats, allowed: Floats, weights: Floats) -> Floats:
-    stretches = [margins.clip(low, high) for low, high in pairwise(_BENDS)]
-    return fit_mixture(np.stack(stretches), allowed, weights, STARTER_SLOPES, _PRIOR_STRENGTH)
+def fit_slopes(
+    margins: Floats, languages: Sequence[Language], allowed: Floats, weights: Floats
+) -> Floats:
+    """From held-out rows. A language that has none keeps the starter's slopes."""
+    stretches = np.stack([margins.clip(low, high) for low, high in pairwise(_BENDS)])
+    slopes = STARTER_SLOPES.copy()
+    for own, language in zip(slopes, _LANGUAGES, strict=True):
+        if (rows := np.array(languages) == language).any():
+            own[:] = fit_mixture(
+                stretches[:, rows], allowed[rows], weights[rows], own, _PRIOR_STRENGTH
+            )
+    return slopes
 
 
 def fit_mixture(

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from classifier.calibration import calibrate
 from classifier.features import Bags, Floats, Hashes, bag, locate
+from classifier.language import Language
 
 
 @dataclass(frozen=True)
@@ -99,8 +100,8 @@ class FastStage:
         signs = np.column_stack([margins[:, :-1].max(axis=1), margins[:, -1], shares])
         return Reading(margins[:, :-1], list(map(Signs._make, signs.tolist())))
 
-    def log_probabilities(self, reading: Reading) -> Floats:
-        return calibrate(reading.margins, self.slopes)
+    def log_probabilities(self, reading: Reading, languages: Sequence[Language]) -> Floats:
+        return calibrate(reading.margins, languages, self.slopes)
 
     def word_margins(self, words: Sequence[str]) -> Floats:
         """What each of some distinct words adds to each topic's margin, up to a common factor."""

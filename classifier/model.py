@@ -61,7 +61,7 @@ class Model:
         split = [question_words(text) for text in texts]
         languages = [detect_language(text) for text in texts]
         reading = self.fast.read(split)
-        scores = self.fast.log_probabilities(reading)
+        scores = self.fast.log_probabilities(reading, languages)
         self._consult_transformer(texts, languages, scores)
         probabilities = np.exp(scores, dtype=float)
         probabilities /= probabilities.sum(axis=1, keepdims=True)

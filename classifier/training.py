@@ -8,6 +8,7 @@ from classifier.calibration import fit_slopes
 from classifier.courtesy import question_words
 from classifier.examples import Example
 from classifier.labels import allowed_topics, hold_out, in_taxonomy, sample, weights_of
+from classifier.language import detect_language
 from classifier.linear import fit_linear
 from classifier.model import Model
 from classifier.starter.material import starter_material
@@ -35,7 +36,10 @@ def train_fast(examples: Sequence[Example], taxonomy: Taxonomy) -> Model:
     if len(unseen) >= _FEWEST_TO_CALIBRATE:
         rehearsal = fit_linear(sample(seen, _MOST_TO_REHEARSE), material, taxonomy)
         margins = rehearsal.read([question_words(example.text) for example in unseen]).margins
-        slopes = fit_slopes(margins, allowed_topics(unseen, taxonomy), weights_of(unseen))
+        languages = [detect_language(example.text) for example in unseen]
+        slopes = fit_slopes(
+            margins, languages, allowed_topics(unseen, taxonomy), weights_of(unseen)
+        )
         stage = replace(stage, slopes=slopes)
     return Model(taxonomy, stage)
 

@@ -132,7 +132,8 @@ def _trials(
 
 
 def _fast_scores(fast: FastStage, texts: Sequence[str]) -> Floats:
-    return fast.log_probabilities(fast.read([question_words(text) for text in texts]))
+    reading = fast.read([question_words(text) for text in texts])
+    return fast.log_probabilities(reading, [detect_language(text) for text in texts])
 
 
 def _syllabus(

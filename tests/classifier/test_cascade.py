@@ -1,9 +1,9 @@
-"""The blend of the two stages, on simulated scores."""
+"""Calibration and the blend of the two stages, on simulated scores."""
 
 import numpy as np
 import pytest
 
-from classifier.calibration import log_softmax
+from classifier.calibration import calibrate, fit_slopes, log_softmax
 from classifier.cascade import accuracy, fit_blend
 
 ROWS = 1500
@@ -43,3 +43,15 @@ def test_a_useful_encoder_lifts_fresh_rows_and_leaves_sure_ones_alone():
     sure = np.exp(fast.max(axis=1)) >= blend.threshold
     assert sure.any()
     assert np.array_equal(joined[sure], fast[sure])
+
+
+def test_each_language_is_calibrated_on_its_own_rows():
+    random = np.random.default_rng(0)
+    truth = np.eye(10, dtype=np.float32)[random.integers(10, size=2 * ROWS)]
+    guessed = np.concatenate([truth[:ROWS], random.permutation(truth[ROWS:])])
+    margins = (0.5 * guessed + random.normal(0, 0.05, truth.shape)).astype(np.float32)
+    languages = ["ar"] * ROWS + ["en"] * ROWS
+    slopes = fit_slopes(margins, languages, truth, np.tile(ONES, 2))
+    confidence = np.exp(calibrate(margins, languages, slopes).max(axis=1))
+    assert confidence[:ROWS].mean() > 0.95
+    assert confidence[ROWS:].mean() < 0.2
