@@ -1,6 +1,6 @@
 """A Ramadan surge for 40 muftis: the policy against round robin and strict per-topic queues.
 
-    python benchmarks/surge.py DATA [--seeds 5] [--model FOLDER]
+    python benchmarks/surge.py DATA [--seeds 3] [--model FOLDER]
 
 DATA holds roster.csv and fatwas/. The fast stage is trained on ar-train, unless a saved model is
 named, and ar-dev is replayed. The roster's desks are copied to 40 muftis in proportion to
@@ -28,7 +28,7 @@ from router.simulation import samples
 from router.simulation.comparison import Comparison, compare
 from router.simulation.staffing import staff
 from router.simulation.traffic import Scenario
-from router.simulation.week import ROUND_THE_CLOCK, Week
+from router.simulation.week import Week
 from router.working_hours import WorkingHours
 
 MUFTIS = 40
@@ -53,7 +53,7 @@ FIGURES: dict[str, Callable[[Comparison], float]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--model", type=Path)
     arguments = parser.parse_args()
     taxonomy, fatwas = default_taxonomy(), arguments.data / "fatwas"
@@ -73,11 +73,10 @@ def main() -> None:
     as_filed = staff(profiles, taxonomy, by_site=False)
     usual = [replace(mufti, capacity=Profile().capacity) for mufti in as_filed]
 
-    office, always = Week(WorkingHours()), Week(ROUND_THE_CLOCK)
+    office = Week(WorkingHours())
     cases = {
         "75% before the surge": (usual, RAMADAN, office),
         "75% in the surge": (usual, replace(RAMADAN, utilisation=0.615), office),
-        "Round the clock": (usual, RAMADAN, always),
         "The roster file's capacity": (as_filed, RAMADAN, office),
     }
     for name, (muftis, scenario, week) in cases.items():
