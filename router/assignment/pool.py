@@ -129,9 +129,9 @@ def assign(
     note_activity(db, question)
 
 
-def note_activity(db: Session, question: Question) -> None:
+def note_activity(db: Session, question: Question, at: datetime | None = None) -> None:
     """Restart the time that an assigned question may lie untouched."""
     if question.status is Status.ASSIGNED:
         patience = max(Priority(question.priority).patience, Priority.URGENT.patience)
         hours = RoutingOptions.load(db).inaction_hours * patience
-        question.lapses_at = WorkingHours.load(db).after(clock.now(), hours)
+        question.lapses_at = WorkingHours.load(db).after(at or clock.now(), hours)

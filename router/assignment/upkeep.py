@@ -60,6 +60,10 @@ def _act_on_lapses(db: Session, now: datetime) -> bool:
         if question.status is Status.TRIAGE:
             put_in_pool(db, question, EventKind.TRIAGE_LAPSED)
             continue
+        if progress := _last_progress_towards(db, question):
+            note_activity(db, question, progress)
+            if question.lapses_at and question.lapses_at > now:
+                continue
         needs, holder = needs_of(question), question.assignee_id
         assert holder is not None
         others = (mufti for mufti in muftis if mufti.id != holder and mufti.available)
@@ -70,6 +74,18 @@ def _act_on_lapses(db: Session, now: datetime) -> bool:
             # Nobody else could have it, so taking it back would only strand it.
             note_activity(db, question)
     return len(lapsed) == BATCH
+
+
+def _last_progress_towards(db: Session, question: Question) -> datetime | None:
+    """When its mufti last closed a question that stood ahead of it: a long queue is not neglect."""
+    ahead = (Question.priority > question.priority) | (
+        (Question.priority == question.priority) & (Question.due_at <= question.due_at)
+    )
+    theirs = Question.assignee_id == question.assignee_id
+    since_assignment = Question.closed_at >= question.updated_at
+    return db.scalar(
+        sa.select(sa.func.max(Question.closed_at)).where(theirs, ahead, since_assignment)
+    )
 
 
 def _hurry_the_needed(db: Session, now: datetime) -> bool:

@@ -262,3 +262,14 @@ def test_a_follow_up_keeps_the_request_for_a_woman_scholar(db, site):
     first = ask(db, site, woman_scholar=True)
     make_mufti(db, "fasting")
     assert ask(db, site, follow_up_to=first.public_id).status == "waiting"
+
+
+def test_working_through_the_queue_in_order_is_not_inaction_but_skipping_is(db, site, later):
+    busy = make_mufti(db, "fasting")
+    skipped, answered, not_reached = (ask(db, site) for _ in range(3))
+    skipped.due_at -= timedelta(hours=1)
+    colleague = make_mufti(db, "fasting")
+    later(days=1)
+    answer(db, answered, busy, "جواب")
+    later(days=1, hours=1)
+    assert (skipped.assignee, not_reached.assignee) == (colleague, busy)
