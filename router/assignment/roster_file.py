@@ -62,15 +62,18 @@ def read_roster(
     *,
     name: str | None = None,
     encoding: str = "utf-8",
-    max_bytes: int = MAX_ROSTER_BYTES,
+    most_rows: int | None = None,
 ) -> list[RosterEntry]:
     """Every entry, or an error that lists the bad rows: half a roster would misroute."""
     slugs = _speciality_spellings(current_taxonomy(db))
     entries: dict[str, RosterEntry] = {}
     faults = []
-    for row in read_rows(
-        source, name=name, columns=COLUMNS, encoding=encoding, max_bytes=max_bytes
-    ):
+    rows = read_rows(
+        source, name=name, columns=COLUMNS, encoding=encoding, max_bytes=MAX_ROSTER_BYTES
+    )
+    for count, row in enumerate(rows, 1):
+        if most_rows and count > most_rows:
+            raise InvalidInput("Upload at most {most} muftis at a time.", most=most_rows)
         try:
             entry = _entry(db, row, slugs)
             if entries.setdefault(entry.email, entry) != entry:

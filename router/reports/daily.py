@@ -15,7 +15,6 @@ from router.questions.models import Event, Question
 from router.questions.states import OUTCOMES, EventKind, Status
 from router.reports.models import DayFigures
 from router.reports.present import count_present
-from router.sites.models import Site
 from router.working_hours import WorkingHours
 
 DAYS_A_BATCH = 10
@@ -58,8 +57,7 @@ def _midnight(day: date, hours: WorkingHours) -> datetime:
 
 def _resume_from(db: Session, hours: WorkingHours, today: date) -> tuple[date, int]:
     """The first day to count, and the backlog that it began with."""
-    sites_first = sa.select(sa.func.min(Question.received_at)).where(Question.site_id == Site.id)
-    earliest = db.scalar(sa.select(sa.func.min(sites_first.scalar_subquery())).select_from(Site))
+    earliest = db.scalar(sa.select(sa.func.min(Question.received_at)))
     first_day = earliest.astimezone(hours.time_zone).date() if earliest else today
     columns = sa.select(
         DayFigures.day, DayFigures.starts_at, DayFigures.counted_at, DayFigures.backlog
@@ -83,11 +81,9 @@ def _count_day(
     def that_day(moment: sa.SQLColumnExpression[datetime | None]) -> sa.ColumnElement[bool]:
         return (moment >= starts) & (moment < ends)
 
-    # Naming the sites lets the index on site and time of intake serve.
-    every_site = Question.site_id.in_(db.scalars(sa.select(Site.id)).all())
     by_topic = db.execute(
         sa.select(Question.topic, sa.func.count())
-        .where(every_site, that_day(Question.received_at), _WHOLE)
+        .where(that_day(Question.received_at), _WHOLE)
         .group_by(Question.topic)
     ).all()
     received = sum(count for _, count in by_topic)

@@ -80,7 +80,7 @@ def _corpus(desk, db, admin):
 
 def _models(db, admin):
     """Rows as training leaves them, for pages that never open a model's files."""
-    shares = dict.fromkeys(("accuracy", "precision", "recall", "macro_f1", "branch_accuracy"), 0.8)
+    shares = dict.fromkeys(("allowed_accuracy", "macro_f1", "branch_accuracy"), 0.8)
     figures = dict.fromkeys(Report.__dataclass_fields__, 0) | shares
     figures |= {"rows": 400, "branches": [], "calibration": []}
     figures["topics"] = [asdict(TopicFigures("fasting", 40, 0.9, 0.8, 0.85))]

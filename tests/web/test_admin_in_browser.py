@@ -25,6 +25,8 @@ PAGES = [
     "settings/webhooks",
     "corpus",
     "corpus/uploads",
+    "corpus/paths",
+    "corpus/paths/map?source=office&step=a&step=b",
     "corpus/mappings",
     "crawls",
     "crawls/sites/own",
@@ -94,4 +96,4 @@ def test_an_admin_s_day(desk, db, open_tab, screen):
 
     for address in PAGES[SCREENS.index(screen) :: len(SCREENS)]:
         assert page.goto(f"/admin/{address}").ok
-        tab.check(f"admin-{address.replace('/', '-')}")
+        tab.check(f"admin-{address.partition('?')[0].replace('/', '-')}")

@@ -159,6 +159,12 @@ def test_a_roster_s_bad_rows_are_listed_in_arabic_and_nothing_changes(db, client
     assert find_user(db, "a@example.org") is None
 
 
+def test_a_roster_too_long_for_a_request_is_refused_whole(db, client):
+    page = upload_roster(client, "email\n" + "".join(f"{n}@example.org\n" for n in range(251)))
+    assert "at most 250 muftis" in words(page)
+    assert find_user(db, "0@example.org") is None
+
+
 def test_a_site_s_terms_are_saved_and_its_links_lead_somewhere(client, press):
     page = press("/admin/sites", "Add", name="منارة")
     page = submit(client, page, "Save", daily_quota="50", public_form="1")

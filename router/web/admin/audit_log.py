@@ -86,6 +86,7 @@ _DETAILS = {field.name: field.label for form in _FORMS for field in form.fields}
     "path": translatable("Category path"),
     "roles": translatable("Roles"),
     "secondary_specialities": translatable("Secondary"),
+    "site": translatable("Site"),
     "slug": translatable("Slug"),
     "source": translatable("Source"),
     "specialities": translatable("Specialities"),

@@ -25,8 +25,7 @@ from router.web.profile import chosen_leave
 blueprint = Blueprint("muftis", __name__, url_prefix="/people")
 
 # A roster is read inside the request, and under the desk's lock.
-MAX_ROSTER_BYTES = 1 << 20
-MAX_ROSTER_ROWS = 1000
+MAX_ROSTER_ROWS = 250
 
 _LANGUAGES = ("ar", "en", "fr", "ur", "fa", "tr", "id", "other")
 PROFILE_FORM = ModelForm(
@@ -154,13 +153,11 @@ def upload_roster() -> ResponseReturnValue:
             file.stream,
             name=file.filename,
             encoding=request.form.get("encoding", "utf-8"),
-            max_bytes=MAX_ROSTER_BYTES,
+            most_rows=MAX_ROSTER_ROWS,
         )
     except BadRoster as error:
         status = refuse(InvalidInput("Nothing was changed. Mend these rows, and upload it again."))
         return make_response(render_template("admin/roster.html", faults=error.faults), status)
-    if len(entries) > MAX_ROSTER_ROWS:
-        raise InvalidInput("Upload at most {most} muftis at a time.", most=f"{MAX_ROSTER_ROWS:,}")
     added = import_roster(db, entries, current_user())
     message = _(
         "The roster is read. Muftis added: {added}. Already on the desk: {known}.",
