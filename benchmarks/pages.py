@@ -90,7 +90,7 @@ def pages(app: Flask, db: Session, fatwas: list[dict], size: int, count: int) ->
     covered = {routes.match(urlsplit(page.addresses[0]).path)[0] for page in listed}
     forms = [{"text": each["question"], "nonce": "0" * 32} for each in fatwas[:count]]
     listed.append(Page("/ask/1, finding suggestions", None, ["/ask/1"], forms))
-    for address in ("/admin/?days=365", "/admin/audit?actor=1", "/admin/coverage?site=1"):
+    for address in ("/admin/?days=90", "/admin/audit?actor=1", "/admin/coverage?site=1"):
         listed.append(Page(address, Role.ADMIN, [address]))
     failed = "/site/1/webhooks/1?state=failed"
     listed.append(Page(failed, Role.OPERATOR, [failed]))
