@@ -22,6 +22,9 @@ JOB_NAMES = {
     "uploads": translatable("Importing uploaded archives"),
     "train": translatable("Starting training runs"),
     "crawl": translatable("Starting crawls"),
+    "evidence": translatable("Searching for evidence"),
+    "close_evidence": translatable("Refining the evidence"),
+    "precedents": translatable("Indexing earlier fatwas"),
 }
 
 
