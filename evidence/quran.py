@@ -33,6 +33,7 @@ _SURA_NAMES = {42: "الشورى"}
 _VOWELS = re.compile("[\u064b-\u0653\u0670]")
 _VOCATIVE = re.compile("(?:و\u064e)?ي\u064e\u0670")
 _JOINED_VOCATIVE = re.compile("^(و?يا)(?=..)")
+_NAMED = re.compile(r"(?:سوره )?(?P<sura>\D+?)[ :،,]*(?:(?:ال)?ايه )?(?P<verses>\d+(?:-\d+)?)")
 _REFERENCE = re.compile(r"(\d{1,3}) ?: ?(\d{1,3})(?: ?[-–] ?(\d{1,3}))?")
 
 
@@ -140,6 +141,14 @@ def verse(reference: str) -> Verse:
     if len(found) > 1:
         raise UnknownVerse(f"{reference!r} names {len(found)} verses where one is needed.")
     return found[0]
+
+
+def reference_in(text: str) -> str | None:
+    """The reference that a text amounts to, such as "2:255" for "سورة البقرة ٢٥٥"."""
+    if match := _NAMED.fullmatch(normalise(text[:80])):
+        named = (sura for sura in suras() if normalise(sura.name) == match["sura"])
+        return next((f"{sura.number}:{match['verses']}" for sura in named), None)
+    return normalise(text) if is_reference(text) else None
 
 
 def is_reference(text: str) -> bool:

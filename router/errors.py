@@ -30,6 +30,10 @@ class Conflict(DeskError):
     """The request was sound, but the desk's present state rules it out."""
 
 
+class Unavailable(DeskError):
+    """A part of the desk that this needs is stopped or busy; it may work later."""
+
+
 class QuotaExceeded(DeskError):
     """The site has used its questions for the day, or its calls for the minute."""
 

@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
     encoder: str = "aubmindlab/bert-base-arabertv02"
+    reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     # A folder or an fsspec URL, which may hold credentials.
     model_store: SecretStr | None = None
     base_url: str = "http://127.0.0.1:8000"

@@ -7,6 +7,7 @@ import router.answers.phrases
 import router.assignment.models
 import router.corpus.models
 import router.crawls.models
+import router.evidence.models
 import router.jobs.models
 import router.mail.models
 import router.options

@@ -26,6 +26,8 @@ hypothesis_settings.load_profile("seeded")
 # No test may touch the desk of whoever runs it.
 for name in [name for name in os.environ if name.startswith("FATWA_")]:
     del os.environ[name]
+# Nor fetch a model.
+os.environ["FATWA_RERANKER"] = "none"
 
 
 @pytest.fixture(scope="session")

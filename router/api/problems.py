@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from router.api.blueprint import MAX_BODY_BYTES
 from router.api.schemas import Problem
 from router.database import is_disk_full
-from router.errors import Conflict, DeskError, Forbidden, NotFound, QuotaExceeded
+from router.errors import Conflict, DeskError, Forbidden, NotFound, QuotaExceeded, Unavailable
 from router.logs import describe
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 MAX_FIELDS_SHOWN = 20
 
-_STATUSES = {NotFound: 404, Forbidden: 403, Conflict: 409, QuotaExceeded: 429}
+_STATUSES = {NotFound: 404, Forbidden: 403, Conflict: 409, QuotaExceeded: 429, Unavailable: 503}
 
 
 def status_of(error: DeskError) -> int:

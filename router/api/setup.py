@@ -8,6 +8,7 @@ from flask import Request
 from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import BadRequest
 
+import router.api.evidence
 import router.api.questions
 import router.api.topics  # noqa: F401  (importing adds the views)
 from router.api import rates

@@ -29,6 +29,8 @@ COMMANDS = {
     "classify": ("router.training.predicting:classify", "Give each question of a file its topic."),
     "evaluate": ("router.training.predicting:evaluate", "Measure the live model on a file."),
     "model": ("router.training.commands:model", "List the trained models, and roll back."),
+    "library": ("router.evidence.commands:library", "Import tafsir and hadith."),
+    "evidence": ("router.evidence.commands:evidence", "Search fatwas, the Quran and hadith."),
     "crawl": ("router.crawls.commands:crawl", "Collect published fatwas from web sites."),
 }
 

@@ -32,6 +32,7 @@ class Filing(Base):
 
 class Fatwa(Base):
     __tablename__ = "fatwas"
+    __table_args__ = (partial_index("ix_fatwas_site_id", "site_id", where="site_id IS NOT NULL"),)
 
     number: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(unique=True)
@@ -74,6 +75,18 @@ class Sketch(Base):
     group_key: Mapped[int] = mapped_column(sa.BigInteger)
     compared: Mapped[bool]
     minhash: Mapped[bytes]
+
+
+class Change(Base):
+    """Some fatwas were added, reworded or removed."""
+
+    __tablename__ = "corpus_changes"
+
+    place: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    # Random, so that a restored database cannot be taken for the one that an index followed.
+    token: Mapped[str] = mapped_column(unique=True)
+    size: Mapped[int]
+    numbers: Mapped[list[int]]
 
 
 class PathMapping(Base):

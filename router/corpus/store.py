@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from classifier.language import detect_language
 from router import clock
 from router.corpus.categories import topics_of_paths
+from router.corpus.changes import note_change
 from router.corpus.labels import CORPUS_LOCK, chosen_labels
 from router.corpus.models import FATWA_WORDS, Fatwa, Filing, RemovedFatwa, Sketch
 from router.corpus.records import FatwaRecord, key_of, source_tag
@@ -91,10 +92,12 @@ def remove_fatwa(db: Session, fatwa_id: str) -> bool:
 
     To erase one, follow with `FATWA_WORDS.purge`, once for all that were removed.
     """
+    lock(db, CORPUS_LOCK)
     number = db.scalar(sa.delete(Fatwa).where(Fatwa.id == fatwa_id).returning(Fatwa.number))
     if number is None:
         return False
     FATWA_WORDS.remove(db, [number])
+    note_change(db, [number])
     db.merge(RemovedFatwa(id=fatwa_id))
     db.flush()
     return True
@@ -154,6 +157,7 @@ def _write(db: Session, records: list[FatwaRecord], before: Mapping[str, FatwaRe
     ]
     _upsert(db, Sketch, "number", sketch_rows)
     FATWA_WORDS.put_terms(db, zip(map(numbers.__getitem__, asked), searched, strict=True))
+    note_change(db, numbers.values())
 
 
 def _filings(db: Session, records: list[FatwaRecord]) -> tuple[list[int], list[dict[str, Any]]]:

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -16,7 +17,7 @@ from router.files.limits import MAX_FILE_BYTES, MAX_ROW_CHARACTERS, MAX_WORKBOOK
 from router.files.rows import Column, FileError, Row, RowError
 from router.files.workbooks import read_workbook
 
-__all__ = ["Column", "FileError", "Row", "RowError", "read_rows"]
+__all__ = ["Column", "FileError", "Row", "RowError", "read_rows", "read_rows_at"]
 
 _GZIP = b"\x1f\x8b"
 _ZIP = b"PK\x03\x04"
@@ -51,6 +52,12 @@ def read_rows(
         raise FileError("{file} is a damaged or incomplete gzip file.", file=file) from None
     except OSError as error:
         raise FileError("{file} cannot be read: {why}.", file=file, why=error.strerror) from None
+
+
+def read_rows_at(path: Path, *, columns: Sequence[Column], encoding: str) -> Iterator[Row]:
+    """As `read_rows`, for a command's argument, where - is standard input."""
+    source, name = (sys.stdin.buffer, "standard input") if path == Path("-") else (path, None)
+    return read_rows(source, name=name, columns=columns, encoding=encoding)
 
 
 def _read(

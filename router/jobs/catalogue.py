@@ -37,6 +37,9 @@ JOBS = {
     "uploads": Job("crawling", "router.uploads.importing:start_importer", 60),
     "train": Job("training", "router.training.schedule:start_due_run", 60),
     "crawl": Job("crawling", "router.crawls.running:start_due_crawls", 30),
+    "precedents": Job("evidence", "router.evidence.indexing:follow_corpus", 20),
+    "evidence": Job("evidence", "router.evidence.working:find_evidence", 5),
+    "close_evidence": Job("evidence", "router.evidence.working:find_evidence_closely", 5),
 }
 
 QUEUES = ("classification", "routing", "delivery", "training", "crawling", "evidence")

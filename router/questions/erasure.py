@@ -18,6 +18,7 @@ from router.answers.release import parts_of
 from router.corpus.models import FATWA_WORDS
 from router.database import SQLITE_LOCK_WAIT_SECONDS, is_postgres
 from router.desk import Desk
+from router.evidence.models import Preparation
 from router.jobs.waking import wake
 from router.options import Options
 from router.oversight.alerts import clear_alert
@@ -96,7 +97,7 @@ def _empty(db: Session, whole: Question, actor: User | None, cause: str) -> None
     ids = [question.id for question in family]
     for table in (Message, Answer):
         db.execute(sa.update(table).where(table.question_id.in_(ids)).values(text=""))
-    for dropped in (Draft, Consultation):
+    for dropped in (Draft, Consultation, Preparation):
         db.execute(sa.delete(dropped).where(dropped.question_id.in_(ids)))
     QUESTION_WORDS.remove(db, ids)
     if not is_postgres(db):

@@ -8,10 +8,9 @@ import threading
 from contextlib import suppress
 
 import click
-from rich.console import Console
-from rich.progress import Progress
 
 from router.cli.context import open_desk
+from router.cli.progress import watching
 from router.desk import Desk
 from router.errors import Conflict
 from router.training import insights
@@ -56,19 +55,7 @@ def train(encoder: str | None, minutes: float | None, force: bool, run_id: int |
 def _watched(desk: Desk, encoder: str, minutes: float | None, force: bool) -> Run:
     from router.training.retraining import retrain
 
-    console = Console(stderr=True, markup=False)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("", total=1, visible=False)
-        lines = set()
-
-        def watch(step: str, done: float | None) -> None:
-            progress.update(task, completed=done, visible=done is not None)
-            # A log file gets no bar, so it gets a line for each tenth.
-            tenths = 0 if console.is_terminal else int((done or 0) * 10)
-            if (line := f"{step}: {tenths}0%" if tenths else step) not in lines:
-                lines.add(line)
-                progress.console.out(line, highlight=False)
-
+    with watching() as watch:
         return retrain(desk, encoder, force=force, time_budget_minutes=minutes, watch=watch)
 
 

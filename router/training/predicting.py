@@ -3,7 +3,7 @@
 import heapq
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,7 @@ from classifier.taxonomy import Taxonomy
 from router.cli.context import open_desk
 from router.corpus.importing import COLUMNS
 from router.errors import InvalidInput
-from router.files.reader import Column, Row, RowError, read_rows
+from router.files.reader import Column, Row, RowError, read_rows_at
 from router.topics.catalogue import current_taxonomy, resolved_probabilities
 from router.training.live import load_live
 from router.training.sentences import percent
@@ -46,7 +46,8 @@ def classify(file: Path, encoding: str) -> None:
     with an `error`, and the exit status is then 1.
     """
     with open_desk() as desk, desk.sessions() as db:
-        rows = enumerate(_rows(file, encoding, _COLUMNS["id"], _COLUMNS["question"]), 1)
+        columns = (_COLUMNS["id"], _COLUMNS["question"])
+        rows = enumerate(read_rows_at(file, columns=columns, encoding=encoding), 1)
         # Before the model, so that a wrong file is refused at once.
         batch = list(islice(rows, BATCH))
         model, taxonomy = load_live(desk).model, current_taxonomy(db)
@@ -64,14 +65,6 @@ def classify(file: Path, encoding: str) -> None:
             sys.stdout.buffer.flush()
             batch = list(islice(rows, BATCH))
     sys.exit(0 if is_sound else 1)
-
-
-def _rows(file: Path, encoding: str, *columns: Column) -> Iterator[Row]:
-    if file == Path("-"):
-        return read_rows(
-            sys.stdin.buffer, name="standard input", columns=columns, encoding=encoding
-        )
-    return read_rows(file, columns=columns, encoding=encoding)
 
 
 def _question(row: Row, place: int | None) -> tuple[str | int | None, str, RowError | None]:
@@ -116,7 +109,7 @@ def evaluate(file: Path, encoding: str, as_json: bool) -> None:
     with open_desk() as desk:
         with desk.sessions() as db:
             taxonomy = current_taxonomy(db)
-        rows = _rows(file, encoding, _COLUMNS["question"], labels)
+        rows = read_rows_at(file, columns=(_COLUMNS["question"], labels), encoding=encoding)
         examples = [_example(row, taxonomy) for row in rows if row.value("topics")]
         if not examples:
             raise InvalidInput("No row of {file} has a topic.", file=file)

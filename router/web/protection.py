@@ -64,7 +64,7 @@ def _read_request() -> None:
 def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
-    if request.endpoint != "static":
+    if request.endpoint not in ("static", "quran_font.font"):
         response.headers["Cache-Control"] = "no-store"
     if current_desk().settings.is_https:
         response.headers["Strict-Transport-Security"] = "max-age=31536000"

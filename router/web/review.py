@@ -12,6 +12,7 @@ from router.web.errors import refused_on
 from router.web.forms import number
 from router.web.language import _
 from router.web.question import page
+from router.web.question.quotations import faithful
 
 blueprint = Blueprint("review", __name__)
 
@@ -28,7 +29,10 @@ def show() -> str:
 @admits(Role.REVIEWER)
 @refused_on(page.show)
 def approve(public_id: str) -> Response:
-    review.approve(current_db(), page.find(public_id), number("answer"), current_user())
+    dossier = page.open_dossier(public_id)
+    if dossier.proposal:
+        faithful(dossier.proposal.text)
+    review.approve(current_db(), dossier.question, number("answer"), current_user())
     return _go_to_next(_("The answer is approved and released."))
 
 
@@ -36,7 +40,7 @@ def approve(public_id: str) -> Response:
 @admits(Role.REVIEWER)
 @refused_on(page.show)
 def edit(public_id: str) -> Response:
-    question, text = page.find(public_id), request.form["text"]
+    question, text = page.find(public_id), faithful(request.form["text"])
     review.approve(current_db(), question, number("answer"), current_user(), text)
     return _go_to_next(_("The answer is released with your edits."))
 

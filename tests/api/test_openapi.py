@@ -7,6 +7,7 @@ from schemathesis import GenerationMode, checks
 
 from router.sites.keys import issue_key
 from router.web.app import create_api
+from tests.support.evidence import evidence_worker
 from tests.support.factories import ask, make_mufti, make_site
 
 
@@ -37,5 +38,6 @@ def test_no_generated_call_gets_a_500_or_an_undocumented_reply(desk, db):
                 case.path_parameters = {"id": real_id}
             statuses.add(case.call_and_validate(headers=headers, checks=wanted).status_code)
 
-        call()
+        with evidence_worker(desk):
+            call()
     assert statuses >= {200, 202, 404, 422}

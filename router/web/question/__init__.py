@@ -1,5 +1,6 @@
 """One question's page, and everything that can be done from it."""
 
+import router.web.question.evidence
 import router.web.question.group
 import router.web.question.publishing
 import router.web.question.referral

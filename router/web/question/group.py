@@ -12,6 +12,7 @@ from router.web.errors import refused_on
 from router.web.language import ngettext
 from router.web.question import marking
 from router.web.question.page import blueprint, find, go_to_next, open_dossier
+from router.web.question.quotations import faithful
 from router.web.question.replies import keep_writing
 
 
@@ -49,7 +50,7 @@ def answer_group(public_id: str) -> ResponseReturnValue:
         # Drawn from this request, because a redirect would tick the exceptions again.
         return group_form(public_id)
     ticked = request.form.getlist("ticked")
-    others = answer_together(db, question, current_user(), request.form["text"], ticked)
+    others = answer_together(db, question, current_user(), faithful(request.form["text"]), ticked)
     count = len(others) + 1
     return go_to_next(
         ngettext("You answered {count} question.", "You answered {count} questions.", count)

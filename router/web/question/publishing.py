@@ -14,6 +14,7 @@ from router.web.errors import refused_on
 from router.web.language import _
 from router.web.question.marking import marked
 from router.web.question.page import blueprint, find, open_dossier, show, stay
+from router.web.question.quotations import faithful
 
 _FIELDS = ("title", "question_text", "answer_text")
 
@@ -49,7 +50,7 @@ def publish(public_id: str) -> Response:
         current_user(),
         title=form["title"],
         question_text=form["question_text"],
-        answer_text=form["answer_text"],
+        answer_text=faithful(form["answer_text"]),
         details_checked="details_checked" in form,
     )
     return stay(question, _("The fatwa is published."))

@@ -7,11 +7,13 @@ from router.accounts.models import Role
 from router.answers.answering import refer
 from router.corpus.search import search_fatwas
 from router.corpus.store import find_fatwa
+from router.evidence.sources import sources_of
 from router.questions.access import require
 from router.web.access import admits, current_user
 from router.web.context import current_db
 from router.web.errors import refused_on
 from router.web.question.page import blueprint, find, go_to_next, open_dossier
+from router.web.question.quotations import faithful
 from router.web.question.replies import sent
 
 
@@ -24,7 +26,8 @@ def referral_form(public_id: str) -> str:
     if fatwa_id := request.args.get("fatwa"):
         fatwa = find_fatwa(db, fatwa_id)
         return render_template("question/precedent.html", question=question, fatwa=fatwa)
-    found = search_fatwas(db, request.args.get("words", "").strip() or question.text)
+    words = request.args.get("words", "").strip() or question.text
+    found = search_fatwas(db, words, sources=sources_of(db, question.site))
     return render_template("question/refer.html", question=question, fatwas=found)
 
 
@@ -32,6 +35,6 @@ def referral_form(public_id: str) -> str:
 @admits(Role.MUFTI)
 @refused_on(referral_form)
 def send_referral(public_id: str) -> Response:
-    question, note = find(public_id), request.form.get("note", "")
+    question, note = find(public_id), faithful(request.form.get("note", ""))
     reply = refer(current_db(), question, current_user(), request.args["fatwa"], note)
     return go_to_next(sent(reply))

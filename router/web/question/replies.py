@@ -18,6 +18,7 @@ from router.web.errors import refused_on
 from router.web.forms import number
 from router.web.language import _
 from router.web.question.page import blueprint, find, go_to_next, show, stay
+from router.web.question.quotations import faithful
 
 
 def sent(reply: Answer) -> str:
@@ -56,7 +57,7 @@ def answer(public_id: str) -> Response:
     question = find(public_id)
     if keep_writing(question):
         return stay(question, _("The draft is saved."))
-    reply = answering.answer(current_db(), question, current_user(), request.form["text"])
+    reply = answering.answer(current_db(), question, current_user(), faithful(request.form["text"]))
     return go_to_next(sent(reply))
 
 
@@ -64,7 +65,7 @@ def answer(public_id: str) -> Response:
 @admits(Role.MUFTI)
 @refused_on(show)
 def attend(public_id: str) -> Response:
-    question, text = find(public_id), request.form["text"]
+    question, text = find(public_id), faithful(request.form["text"])
     reply = answering.answer(current_db(), question, current_user(), text, Status.ATTEND_IN_PERSON)
     return go_to_next(sent(reply))
 
@@ -73,7 +74,7 @@ def attend(public_id: str) -> Response:
 @admits(Role.MUFTI, Role.TRIAGER, Role.ADMIN)
 @refused_on(show)
 def decline(public_id: str) -> Response:
-    db, question, text = current_db(), find(public_id), request.form["text"]
+    db, question, text = current_db(), find(public_id), faithful(request.form["text"])
     if question.status is Status.TRIAGE:
         return stay(question, sent(answering.decline_in_triage(db, question, current_user(), text)))
     return go_to_next(sent(answering.answer(db, question, current_user(), text, Status.DECLINED)))
@@ -88,7 +89,7 @@ def correct(public_id: str) -> Response:
         news = _("The draft is discarded.") if "discard" in form else _("The draft is saved.")
         return stay(question, news)
     note = form.get("note", "")
-    reply = answering.correct(current_db(), question, current_user(), form["text"], note)
+    reply = answering.correct(current_db(), question, current_user(), faithful(form["text"]), note)
     return stay(question, sent(reply))
 
 

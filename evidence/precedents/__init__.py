@@ -1,0 +1,1 @@
+"""Finds the earlier fatwas closest to a question: an index proposes some, and they are ranked."""
