@@ -1,6 +1,6 @@
 """Times one assignment with 500 muftis, against backlogs of 1,000 and of 100,000.
 
-python -m benchmarks.assignment_decision [--postgres]
+python benchmarks/assignment_decision.py [--postgres]
 
 Each round a mufti answers, and one routing pass gives them the next question: it locks the desk,
 reads the roster and the lanes, decides and writes. The commit, which is the disk's time, is apart.

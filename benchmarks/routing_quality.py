@@ -1,6 +1,6 @@
 """Posts labelled questions to a real desk over HTTP, and counts where they go.
 
-python -m benchmarks.routing_quality ROSTER LABELLED... [--corpus FILE]... [--celery]
+python benchmarks/routing_quality.py ROSTER LABELLED... [--corpus FILE]... [--celery]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Sends questions while the workers, the web process, Redis and Postgres are killed in turn.
 
-python -m benchmarks.soak [--questions 20000]
+python benchmarks/soak.py [--questions 20000]
 """
 
 import argparse

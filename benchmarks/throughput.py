@@ -1,6 +1,6 @@
 """Questions a second from HTTP to assignment, against the usual stack, in one run.
 
-python -m benchmarks.throughput ROSTER QUESTIONS [--backup FILE] [--embedded]
+python benchmarks/throughput.py ROSTER QUESTIONS [--backup FILE] [--embedded]
 
 With `--backup`, the desk is restored from it first, and so routes with that desk's model.
 """
@@ -17,8 +17,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import sqlalchemy as sa
+from routing_quality import read_labelled
 
-from benchmarks.routing_quality import read_labelled
 from router.questions.models import Question
 from tests.support.running import Installation, fresh_installation
 from tests.support.servers import wait_until
