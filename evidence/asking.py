@@ -1,6 +1,7 @@
 """Separates what a question is about from the words that only make it a question."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from scipy.sparse import csr_array
 
@@ -47,8 +48,9 @@ def subject(question: str) -> list[str]:
     peace = "السلام" in asked and not {"عليه", "عليها", "عليهم"} & set(asked)
     return [
         word
-        for word in asked
-        if not word.isdigit()
+        for before, word in pairwise(["", *asked])
+        # A sura's name says where to look, not what for.
+        if not (word.isdigit() or before == "سوره")
         and (not {word, word.removeprefix("و")} & _FRAMING or (peace and word == "السلام"))
     ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from classifier.text import normalise, words
@@ -39,14 +40,15 @@ def places_in(index: int) -> tuple[Place, ...]:
         pauses += [False] * bool(words(printed))
         if pauses and _PAUSES & set(printed):
             pauses[-1] = True
-    parts = [
-        (spelt, pause and plain.endswith(spelt))
-        for plain, pause in zip(verse.plain_words, pauses, strict=True)
-        for spelt in plain.split()
-    ]
+    # People type some of the mushaf's words as two, so a pause is placed by counting letters.
+    ends = accumulate(len(word.replace(" ", "")) for word in verse.plain_words)
+    paused = set(compress(ends, pauses))
+    typed = verse.plain.split()
     return tuple(
-        Place(verse, normalise(spelt), spelt, position, pause, position == len(parts) - 1)
-        for position, (spelt, pause) in enumerate(parts)
+        Place(verse, normalise(spelt), spelt, position, end in paused, position == len(typed) - 1)
+        for position, (spelt, end) in enumerate(
+            zip(typed, accumulate(map(len, typed)), strict=True)
+        )
     )
 
 

@@ -58,6 +58,8 @@ class Stored:
         self.arrays = arrays
         self.encoder_name: str | None = unpacked(arrays["encoder name"]) if arrays else None
         self.neural = neural and "encoder/config" in arrays
+        # Every model keeps a lexical variant, for processes that may not import torch.
+        self.variant = under("neural" if self.neural else "lexical", arrays)
 
     @cached_property
     def encoder(self) -> "Encoder":

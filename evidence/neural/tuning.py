@@ -73,6 +73,8 @@ def draw_together(
     encoder: Encoder, pairs: Sequence[tuple[str, str]], seconds: float, progress: Share
 ) -> None:
     """Make each text nearer to its partner than to the others of its batch."""
+    if not pairs:
+        return
     torch.manual_seed(0)
     sides = [encoder.reader.tokens(texts) for texts in zip(*pairs, strict=True)]
     order = np.random.default_rng(0).permutation(len(pairs))

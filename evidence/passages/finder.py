@@ -27,10 +27,9 @@ class Finder:
         arrays = stored.arrays
         answered = unpacked(arrays["examples"]) if arrays else []
         self._signals = Signals(library, [PassageExample(*example) for example in answered])
-        variant = "neural" if stored.neural else "lexical"
         untrained = np.array([_UNTRAINED.get(name, 0) for name in NAMES], np.float32)
-        self._weights = arrays.get(f"{variant}/weights", untrained)
-        self._doubt = arrays.get(f"{variant}/doubt", _UNTRAINED_DOUBT)
+        self._weights = stored.variant.get("weights", untrained)
+        self._doubt = stored.variant.get("doubt", _UNTRAINED_DOUBT)
 
     def find(self, question: str, limit: int) -> list[PassageMatch]:
         signals = self._signals.of(question)

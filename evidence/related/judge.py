@@ -29,8 +29,7 @@ _SAME_NARRATION = 0.6
 class Judge:
     def __init__(self, library: Library, stored: Stored) -> None:
         self._library, self._stored = library, stored
-        self._variant = "neural" if stored.neural else "lexical"
-        self._weights = stored.arrays.get(f"{self._variant}/weights", _UNTRAINED)
+        self._weights = stored.variant.get("weights", _UNTRAINED)
 
     def related(self, pairs: Sequence[tuple[str, str]]) -> list[Relatedness]:
         if not pairs:
@@ -82,7 +81,7 @@ class Judge:
     def _threshold(self) -> float:
         arrays = self._stored.arrays
         if arrays and arrays["library"].tolist() == extent(self._library):
-            return float(arrays[f"{self._variant}/threshold"][0])
+            return float(self._stored.variant["threshold"][0])
         return threshold(self._sides, self._weights)
 
 

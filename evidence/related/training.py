@@ -52,7 +52,9 @@ def train_related(library: Library, pairs: Sequence[VersePair], plan: Plan) -> F
         from evidence.neural.tuning import draw_together
 
         taught = [rows[number] for number in np.flatnonzero(labels & ~held_out)]
-        texts = [(pair.first.plain, text) for pair, text in taught]
+        # A hadith is always new to the encoder, so the texts that stand in for one must be too.
+        unseen = {pair.second for pair, _ in chosen if pair.related}
+        texts = [(p.first.plain, text) for p, text in taught if not unseen & {p.first, p.second}]
         draw_together(encoder, texts, plan.seconds, plan.step("Fine-tuning the encoder"))
         blend("neural", Sides(library, encoder))
     return Fitted(arrays, figures, encoder)

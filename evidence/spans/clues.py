@@ -73,7 +73,6 @@ class Clues:
     signals: Floats  # words by signals
     tags: Numbers  # words by tags: hashed names of a word's shape and its neighbours'
     asking: Floats  # of the question alone
-    matches: Floats  # words by the question's words: what share of the question each word holds
 
 
 def clues_for(library: Library, question: str, passage: Passage, remembered: Floats) -> Clues:
@@ -113,7 +112,7 @@ def clues_for(library: Library, question: str, passage: Passage, remembered: Flo
             local,
             before,
             after,
-            *(_faded(wider, fade, side) for fade in _FADES for side in (1, -1)),
+            *(faded(wider, fade, side) for fade in _FADES for side in (1, -1)),
             hits / np.maximum(hits.max(axis=0), 1e-6),
             covered,
             relative,
@@ -131,7 +130,6 @@ def clues_for(library: Library, question: str, passage: Passage, remembered: Flo
         signals.astype(np.float32),
         _tags(passage.words, found.rarity),
         about,
-        (matches * shares).astype(np.float32),
     )
 
 
@@ -219,11 +217,11 @@ def _shifted(values: Floats, by: int) -> Floats:
     return moved
 
 
-def _faded(values: Floats, fade: float, side: int) -> Floats:
+def faded(values: Floats, fade: float, side: int) -> Floats:
     """The values of the words on one side, each counting less than the nearer one."""
     distance = side * np.subtract.outer(np.arange(len(values)), np.arange(len(values)))
-    faded: Floats = (fade ** np.abs(distance) * (distance > 0)) @ values * (1.5 - fade)
-    return faded
+    sums: Floats = (fade ** np.abs(distance) * (distance > 0)) @ values * (1.5 - fade)
+    return sums
 
 
 def _tags(normalised: Sequence[str], rarity: Floats) -> Numbers:

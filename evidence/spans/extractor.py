@@ -1,4 +1,4 @@
-"""Marks answers with the lexical committee and, where it was trained, the encoder's readers."""
+"""Marks answers with a committee of span scorers and, if they were trained, the readers."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,6 +12,7 @@ from evidence.models import Stored
 from evidence.results import Span
 from evidence.spans.choosing import choose
 from evidence.spans.clues import Passage, clues_for
+from evidence.spans.meanings import Meanings
 from evidence.spans.memory import Memory
 from evidence.spans.scorer import span_scores
 from evidence.storage import under, unpacked
@@ -32,7 +33,7 @@ class Extractor:
             )
         self._library, self._stored = library, stored
         self._memory = Memory(library, *unpacked(stored.arrays["memory"]))
-        self._committee = [dict(under(f"scorer{n}", stored.arrays)) for n in range(COMMITTEE)]
+        self._committee = [dict(under(str(n), stored.variant)) for n in range(COMMITTEE)]
 
     def extract(self, cases: Sequence[tuple[str, str]]) -> list[list[Span]]:
         return [self._spans(question, Passage.of(self._library, text)) for question, text in cases]
@@ -41,9 +42,11 @@ class Extractor:
         if not passage.words:
             return []
         clues = clues_for(self._library, question, passage, self._memory.recall(question, passage))
-        scores = span_scores(self._committee, clues)
         if self._stored.neural:
+            scores = span_scores(self._committee, self._meanings.added_to(clues, question, passage))
             scores = blended(self._stored.arrays["blend"], scores, self._read(question, passage))
+        else:
+            scores = span_scores(self._committee, clues)
         spans = []
         for first, last, chance in choose(scores):
             start, end = passage.bounds[first][0], passage.bounds[last][1]
@@ -58,6 +61,10 @@ class Extractor:
         return scores
 
     @cached_property
+    def _meanings(self) -> Meanings:
+        return Meanings(self._stored.encoder, self._stored.arrays["centre"])
+
+    @cached_property
     def _readers(self) -> "list[SpanReader]":
         encoder = self._stored.encoder
         from evidence.neural.reader import SpanReader
@@ -66,7 +73,7 @@ class Extractor:
         return [SpanReader.restored(encoder, weights) for weights in trained]
 
 
-def blended(powers: Sequence[float] | Floats, lexical: Floats, neural: Floats) -> Floats:
-    """A product of the two experts' distributions."""
-    scores: Floats = powers[0] * lexical + powers[1] * neural
+def blended(powers: Sequence[float] | Floats, scored: Floats, read: Floats) -> Floats:
+    """The product of the committee's distribution and the readers'."""
+    scores: Floats = powers[0] * scored + powers[1] * read
     return scores

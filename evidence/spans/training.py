@@ -1,7 +1,8 @@
-"""Trains the span model: the lexical committee, the encoder's readers, and their blend."""
+"""Trains the span model: its committees of scorers, the encoder's readers, and their blend."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from evidence.models import Fitted, Plan, require_examples
 from evidence.spans.choosing import choose, partial_reciprocal_rank
 from evidence.spans.clues import Passage, clues_for
 from evidence.spans.extractor import COMMITTEE, blended
+from evidence.spans.meanings import Meanings
 from evidence.spans.memory import Memory
 from evidence.spans.scorer import Lesson, fit, span_scores
 from evidence.storage import Arrays, nested, packed
@@ -24,6 +26,7 @@ from evidence.terms import Floats
 
 if TYPE_CHECKING:
     from evidence.neural.encoder import Encoder
+    from evidence.neural.tuning import Share
 
 _OWN_WEIGHT, _FOREIGN_WEIGHT = 2.0, 0.5
 # With one reader, one question in this many is held out to weigh it.
@@ -45,28 +48,52 @@ def train_spans(library: Library, examples: Sequence[SpanExample], plan: Plan) -
     # The smallest groups are dealt last, so the last fold is the least ruled by one question.
     splits = [folds == fold for fold in range(fold_count - plan.folds, fold_count)]
 
-    arrays = {"memory": packed([memory.questions, memory.marks])}
-    for seed in range(COMMITTEE):
-        plan.progress("Fitting the lexical scorers", seed / COMMITTEE)
-        arrays |= nested(f"scorer{seed}", fit(lessons, seed))
-    tests: list[Lesson] = []
-    lexical: list[Floats] = []
-    for held in splits:
-        weights = fit([lessons[n] for n in np.flatnonzero(~held)], 0)
-        tests += [lessons[n] for n in np.flatnonzero(held)]
-        lexical += [span_scores([weights], lessons[n].clues) for n in np.flatnonzero(held)]
-    plan.progress("Fitting the lexical scorers", 1)
-    figures = {"lexical pRR": _quality(tests, lexical)}
+    committee, scored = _committee(lessons, splits, plan.step("Fitting the lexical scorers"))
+    arrays = nested("lexical", committee) | {"memory": packed([memory.questions, memory.marks])}
+    tests = [lessons[number] for held in splits for number in np.flatnonzero(held)]
+    figures = {"lexical pRR": _quality(tests, scored)}
     if encoder is None:
         return Fitted(arrays, figures)
 
-    cases = [(e.question, passage.spellings) for e, passage in zip(examples, passages, strict=True)]
-    readers, neural = _readers(encoder, cases, lessons, splits, plan)
-    powers = min(_BLENDS, key=lambda powers: _surprise(tests, powers, lexical, neural))
-    together = [blended(powers, *scores) for scores in zip(lexical, neural, strict=True)]
-    figures |= {"encoder pRR": _quality(tests, neural), "blended pRR": _quality(tests, together)}
-    arrays |= nested("readers", readers) | {"blend": np.array(powers, np.float32)}
+    if plan.pretrain:
+        from evidence.neural.tuning import learn_masked
+
+        texts = [verse.plain for verse in quran.verses()]
+        learn_masked(encoder, texts, _MASKING_SHARE * plan.seconds, plan.step("Learning the Quran"))
+        plan = replace(plan, seconds=(1 - _MASKING_SHARE) * plan.seconds)
+    step = plan.step("Fitting the scorers with word meanings")
+    step(0)
+    meanings = Meanings.around(encoder, passages)
+    cases = [(e.question, passage) for e, passage in zip(examples, passages, strict=True)]
+    lessons = [
+        replace(lesson, clues=meanings.added_to(lesson.clues, *case))
+        for lesson, case in zip(lessons, cases, strict=True)
+    ]
+    committee, scored = _committee(lessons, splits, step)
+    readers, read = _readers(encoder, cases, lessons, splits, plan)
+    powers = min(_BLENDS, key=lambda powers: _surprise(tests, powers, scored, read))
+    together = [blended(powers, *scores) for scores in zip(scored, read, strict=True)]
+    for name, scores in {"with meanings": scored, "reader": read, "blended": together}.items():
+        figures[f"{name} pRR"] = _quality(tests, scores)
+    arrays |= nested("neural", committee) | nested("readers", readers)
+    arrays |= {"centre": meanings.centre, "blend": np.array(powers, np.float32)}
     return Fitted(arrays, figures, encoder)
+
+
+def _committee(
+    lessons: Sequence[Lesson], splits: Sequence[NDArray[np.bool_]], progress: "Share"
+) -> tuple[Arrays, list[Floats]]:
+    """Scorers taught everything, and each held-out example's scores by one that was not."""
+    committee = {}
+    for seed in range(COMMITTEE):
+        progress(seed / (COMMITTEE + 1))
+        committee |= nested(str(seed), fit(lessons, seed))
+    scores = []
+    for held in splits:
+        weights = fit([lessons[number] for number in np.flatnonzero(~held)], 0)
+        scores += [span_scores([weights], lessons[number].clues) for number in np.flatnonzero(held)]
+    progress(1)
+    return committee, scores
 
 
 def _lessons(
@@ -92,21 +119,15 @@ def _lessons(
 
 def _readers(
     encoder: "Encoder",
-    cases: Sequence[tuple[str, Sequence[str]]],
+    cases: Sequence[tuple[str, Passage]],
     lessons: Sequence[Lesson],
     splits: Sequence[NDArray[np.bool_]],
     plan: Plan,
 ) -> tuple[Arrays, list[Floats]]:
     """A reader's weights for each split, and the scores of the examples that each did not see."""
     from evidence.neural.reader import SpanReader, windows_for
-    from evidence.neural.tuning import learn_masked
 
-    seconds = plan.seconds
-    if plan.pretrain:
-        texts = [verse.plain for verse in quran.verses()]
-        learn_masked(encoder, texts, _MASKING_SHARE * seconds, plan.step("Learning the Quran"))
-        seconds *= 1 - _MASKING_SHARE
-    windows = [windows_for(encoder, *case) for case in cases]
+    windows = [windows_for(encoder, question, passage.spellings) for question, passage in cases]
     readers, scores = {}, []
     for number, held in enumerate(splits):
         reader, taught = SpanReader(encoder), np.flatnonzero(~held)
@@ -114,7 +135,7 @@ def _readers(
             [windows[n] for n in taught],
             [lessons[n] for n in taught],
             number,
-            seconds / len(splits),
+            plan.seconds / len(splits),
             plan.step(f"Fine-tuning reader {number + 1} of {len(splits)}"),
         )
         scores += reader.scores([windows[n] for n in np.flatnonzero(held)])
@@ -130,12 +151,12 @@ def _quality(lessons: Sequence[Lesson], scores: Sequence[Floats]) -> float:
 def _surprise(
     lessons: Sequence[Lesson],
     powers: Sequence[float],
-    lexical: Sequence[Floats],
-    neural: Sequence[Floats],
+    scored: Sequence[Floats],
+    read: Sequence[Floats],
 ) -> float:
     """The blend's cross-entropy, which is steadier on a few questions than their pRR."""
     total = 0.0
-    for lesson, *scores in zip(lessons, lexical, neural, strict=True):
+    for lesson, *scores in zip(lessons, scored, read, strict=True):
         wanted = lesson.target > 0
         logs = log_softmax(blended(powers, *scores))
         total -= lesson.weight * float(logs[wanted] @ lesson.target[wanted])
