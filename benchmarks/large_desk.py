@@ -124,6 +124,7 @@ _STEPS = (
         CASE WHEN id % 20000 = 0 THEN 'failed' ELSE 'delivered' END, at, 0
     FROM events WHERE told_site_id = 1 AND at > now() - interval '30 days'
     """,
+    "UPDATE deliveries SET state = 'failed' WHERE id = 1",
     """
     INSERT INTO delivery_attempts (delivery_id, at, milliseconds, status_code)
     SELECT id, queued_at, 80, 200 FROM deliveries

@@ -6,12 +6,13 @@ It makes two databases on that server, which takes a superuser, and keeps them f
 one of 3,000 questions and one of a million. Each page is asked for through the whole application,
 without a socket, as a role that it is meant for. A page about one question or one search gets
 another question or other words at each request. It fails if a page is slower than 150 ms at the
-95th percentile or makes more queries on the large desk than on the small one.
+95th percentile or makes more queries on the large desk than on the small one. Processor time
+is shown for a busy machine; it means something only with Postgres on this same Linux machine.
 """
 
 import argparse
-import gc
 import json
+import math
 import os
 import random
 import statistics
@@ -40,6 +41,7 @@ from router.questions.models import Question
 from router.settings import Settings
 from router.web.access import admitted_to
 from router.web.app import create_dashboard
+from router.web.serving import calm_garbage_collector
 
 LIMIT_MS = 150
 SMALL = 3000
@@ -66,6 +68,7 @@ class Page(NamedTuple):
 class Timing(NamedTuple):
     median_ms: float
     slow_ms: float
+    slow_processor_ms: float
     queries: int
 
 
@@ -122,7 +125,7 @@ def question_pages(db: Session, count: int) -> Iterator[Page]:
         return Page(f"{pattern.replace('{', '<').replace('}', '>')}, {status}", role, addresses)
 
     own, of_site = Question.assignee_id == 1, Question.site_id == 1
-    for tail in ("", "/alike", "/group", "/refer", "/split"):
+    for tail in ("", "/evidence", "/alike", "/group", "/refer", "/split"):
         yield page("/questions/{id}" + tail, Role.MUFTI, "assigned", own)
     yield page("/questions/{id}", Role.MUFTI, "answered", own)
     yield page("/questions/{id}/publish", Role.MUFTI, "answered", own, Question.may_publish)
@@ -173,24 +176,40 @@ def list_pages(fatwas: list[dict], size: int, count: int) -> Iterator[Page]:
             yield Page(f"/questions, {name}".rstrip(", "), role, addresses)
 
 
+def processor_seconds(backends: list[int]) -> float:
+    """This process's time and its Postgres backends', which other work does not inflate."""
+    try:
+        spent = [Path(f"/proc/{pid}/schedstat").read_text().split()[0] for pid in backends]
+    except OSError:
+        return math.nan
+    return time.process_time() + sum(map(int, spent)) / 1e9
+
+
+def slowest_twentieth(values: list[float]) -> float:
+    return statistics.quantiles(values, n=20, method="inclusive")[-1]
+
+
 def measure(app: Flask, desk: Desk, page: Page, count: int) -> Timing:
     client = app.test_client()
     if page.role:
         with desk.sessions() as db, client.session_transaction() as session:
             user = find_user(db, f"{page.role}{'1' * (page.role is Role.MUFTI)}@example.org")
             session.update(_user_id=user.fs_uniquifier, _fresh=True, fs_paa=time.time())
+    with desk.sessions() as db:
+        own = "SELECT pid FROM pg_stat_activity WHERE datname = current_database()"
+        backends = db.scalars(sa.text(f"{own} AND backend_type = 'client backend'")).all()
     statements: list[int] = []
 
     def note(*_details: object) -> None:
         statements[-1] += 1
 
     sa.event.listen(desk.engine, "before_cursor_execute", note)
-    times = []
+    times, work = [], []
     requests = cycle(zip(cycle(page.addresses), page.forms or [None] * len(page.addresses)))
     # The first request compiles the templates, and is not timed.
     for number, (address, form) in enumerate(islice(requests, count + 1)):
         statements.append(0)
-        started = time.perf_counter()
+        spent, started = processor_seconds(backends), time.perf_counter()
         response = client.open(
             address,
             method="POST" if form else "GET",
@@ -199,11 +218,15 @@ def measure(app: Flask, desk: Desk, page: Page, count: int) -> Timing:
             buffered=True,
         )
         times.append(1000 * (time.perf_counter() - started))
+        work.append(1000 * (processor_seconds(backends) - spent))
         if response.status_code != 200 and not (form and response.status_code == 303):
-            sys.exit(f"{address} gave {response.status} to {page.role}")
+            print(f"{address} gave {response.status} to {page.role}", file=sys.stderr)
+            sa.event.remove(desk.engine, "before_cursor_execute", note)
+            return Timing(math.inf, math.inf, math.inf, 0)
     sa.event.remove(desk.engine, "before_cursor_execute", note)
-    slow = statistics.quantiles(times[1:], n=20, method="inclusive")[-1]
-    return Timing(statistics.median(times[1:]), slow, max(statements[1:]))
+    times, work = times[1:], work[1:]
+    slow = map(slowest_twentieth, (times, work))
+    return Timing(statistics.median(times), *slow, max(statements[1:]))
 
 
 def main() -> None:
@@ -225,11 +248,9 @@ def main() -> None:
             with desk.sessions() as db:
                 sides.append([(app, desk, page) for page in pages(app, db, fatwas, size, count)])
         # As `serve` does before it takes its first request.
-        gc.freeze()
-        print(
-            "| page | role | small, p95 | large, median | large, p95 | queries, small and large |"
-        )
-        print("|---|---|--:|--:|--:|--:|")
+        calm_garbage_collector()
+        print("| page | role | small, p95 | median | p95 | processor, p95 | queries |")
+        print("|---|---|--:|--:|--:|--:|--:|")
         failures, most_queries = [], Counter()
         for pair in zip(*sides, strict=True):
             page = pair[0][2]
@@ -238,7 +259,7 @@ def main() -> None:
             small, large = (measure(*side, count) for side in pair)
             print(
                 f"| `{page.name}` | {page.role or 'public'} | {small.slow_ms:.0f} "
-                f"| {large.median_ms:.0f} | {large.slow_ms:.0f} "
+                f"| {large.median_ms:.0f} | {large.slow_ms:.0f} | {large.slow_processor_ms:.0f} "
                 f"| {small.queries}, {large.queries} |",
                 flush=True,
             )
@@ -250,7 +271,9 @@ def main() -> None:
                 failures.append(f"{page.name} ({page.role})")
     print(f"\nMilliseconds; the load average was {os.getloadavg()[1]:.1f}.")
     if failures:
-        sys.exit(f"Too slow, or more queries on the large desk: {json.dumps(failures)}")
+        sys.exit(
+            f"Broken, too slow, or with more queries on the large desk: {json.dumps(failures)}"
+        )
 
 
 if __name__ == "__main__":

@@ -49,6 +49,13 @@ def _proxy_options(proxies: int) -> dict[str, Any]:
     }
 
 
+def calm_garbage_collector() -> None:
+    """Otherwise some request pays, every so often, for a collection that walks every module."""
+    gc.freeze()
+    # More than a page makes, so that its objects die before they are counted as long-lived.
+    gc.set_threshold(50_000)
+
+
 def serve_desk(desk: Desk, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve until interrupted or terminated."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -64,7 +71,6 @@ def serve_desk(desk: Desk, listener: socket.socket, on_ready: Callable[[], None]
             ident=None,
             **_proxy_options(desk.settings.trusted_proxies),
         )
-        # Otherwise some request pays, now and then, for a collection that walks every module.
-        gc.freeze()
+        calm_garbage_collector()
         on_ready()
         server.run()
