@@ -21,9 +21,8 @@ Floats = NDArray[np.float32]
 
 KEY_SPACE = 1 << 22
 # A word is one row of keys. These are its columns; 0 pads the runs of letters of a short word.
-WORD, STEM, ROOT = slice(0, 1), slice(1, 2), slice(2, 3)
+WORD, STEM_AND_ROOT, ROOT = slice(0, 1), slice(1, 3), slice(2, 3)
 TRIPLES, QUADS = slice(3, 10), slice(10, 16)
-STEM_AND_ROOT = slice(1, 3)
 _ROW = Struct("=16i")
 
 # What a fatwa or a question is about shows long before these many characters.

@@ -9,7 +9,6 @@ from evidence.precedents.keys import (
     KEY_SPACE,
     QUADS,
     ROOT,
-    STEM,
     TRIPLES,
     WORD,
     Fields,
@@ -23,12 +22,20 @@ from evidence.precedents.keys import (
 from evidence.precedents.lexicon import Lexicon
 from evidence.precedents.meanings import unit
 
-_VIEWS = {"word": WORD, "stem": STEM, "root": ROOT, "triples": TRIPLES, "quads": QUADS}
+_VIEWS = {"word": WORD, "root": ROOT, "triples": TRIPLES, "quads": QUADS}
 _NEAR = 3
 _RARITY_POWER = 1.2
 
 # From `benchmarks/evidence_precedents.py fit`. A score is a log-odds against the other candidates.
-WEIGHTS = {"word": 4.7, "root": 2.5, "triples": 2.3, "quads": 2.1, "meaning": 2.2}
+WEIGHTS = {
+    "word": 1.3,
+    "root": 2.1,
+    "triples": 1.8,
+    "quads": 2.2,
+    "neighbours": 1.7,
+    "heading meaning": 3.7,
+    "meaning": 6.3,
+}
 
 
 def scores(query: Query, fatwas: Sequence[Precedent], lexicon: Lexicon) -> Floats:
@@ -40,9 +47,7 @@ def scores(query: Query, fatwas: Sequence[Precedent], lexicon: Lexicon) -> Float
 
 def signals(query: Query, fatwas: Fields, lexicon: Lexicon) -> dict[str, Floats]:
     """Each way of being close to the question, for each fatwa."""
-    found: dict[str, Floats] = {}
-    for name, view in _VIEWS.items():
-        found[name], found[f"heading {name}"] = _shared_terms(query, fatwas, lexicon, view)
+    found = {name: _shared_terms(query, fatwas, lexicon, view) for name, view in _VIEWS.items()}
     meaning = lexicon.meaning_of(query)
     of_headings, of_fatwas = lexicon.meanings_of(fatwas)
     return found | {
@@ -52,21 +57,15 @@ def signals(query: Query, fatwas: Fields, lexicon: Lexicon) -> dict[str, Floats]
     }
 
 
-def _shared_terms(
-    query: Query, fatwas: Fields, lexicon: Lexicon, view: slice
-) -> tuple[Floats, Floats]:
-    """BM25F over the whole fatwa, and the cosine with its heading."""
+def _shared_terms(query: Query, fatwas: Fields, lexicon: Lexicon, view: slice) -> Floats:
+    """BM25F, on a scale that does not depend on the question's length."""
     keys, stress = query.terms(view)
-    rarity = lexicon.rarity[keys]
-    wanted, places = unit(stress * rarity**_RARITY_POWER), _places(keys)
+    wanted, places = unit(stress * lexicon.rarity[keys] ** _RARITY_POWER), _places(keys)
     headings, bodies = (
         _tally(texts, places[texts.keys[:, view]], len(keys))
         for texts in (fatwas.headings, fatwas.bodies)
     )
-    squares = (lexicon.rarity[fatwas.headings.keys[:, view]] ** 2).sum(1)
-    sizes = np.sqrt(np.bincount(fatwas.headings.owners(), squares, len(fatwas))) + 1e-6
-    cosines = np.sign(headings) @ (wanted * rarity) / sizes
-    return _matched(fatwas, headings, bodies) @ wanted, cosines.astype(np.float32)
+    return _matched(fatwas, headings, bodies) @ wanted
 
 
 def _shared_neighbours(query: Query, fatwas: Fields, lexicon: Lexicon) -> Floats:

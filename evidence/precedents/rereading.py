@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from classifier.errors import EncoderUnavailable
 from classifier.transformer import require_neural_extra
 from evidence.precedents.keys import Floats, Precedent
@@ -42,8 +40,6 @@ class Rereader:
     def scores(self, question: str, fatwas: Sequence[Precedent]) -> Floats:
         import torch
 
-        if not fatwas:
-            return np.zeros(0, np.float32)
         texts = [f"{fatwa.heading}. {fatwa.body[:800].strip()}" for fatwa in fatwas]
         pairs = self._tokenizer(
             [question[:1000]] * len(texts),

@@ -68,7 +68,8 @@ class Segment:
         runs = [slice(start, end) for start, end in spans.T.tolist()]
         places = np.concatenate([self.places[run] for run in runs])
         strengths = np.concatenate([self.strengths[run] for run in runs])
-        return np.bincount(places, strengths * weights.repeat(spans[1] - spans[0]), len(self))
+        sums = np.bincount(places, strengths * weights.repeat(spans[1] - spans[0]), len(self))
+        return np.asarray(sums, np.float64)
 
     def save(self, folder: Path) -> None:
         folder.mkdir()

@@ -1,5 +1,6 @@
 """Lines a run of words up with the places in the mushaf that it could come from."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,9 @@ _SLIPS = (
 )
 # A pair of words that the Quran has more often than this needs a third to be worth following.
 _COMMON_PAIR = 12
+_MOST_PLACES = 4
+# No two places share so many words, so the rest of such a match need not be looked up.
+_BEYOND_DOUBT = 60
 
 
 class Step(NamedTuple):
@@ -80,20 +84,31 @@ class Mushaf:
         """Every alignment that holds two neighbouring words; `thorough` tries common pairs too."""
         bare = [skeleton(word) for word in typed]
         followed: set[tuple[int, int]] = set()
+        settled = 0
         for at, pair in enumerate(pairwise(bare)):
+            if at < settled:
+                continue
             places = self._pairs.get(pair, [])
             if len(places) > _COMMON_PAIR and not thorough:
                 third = bare[at + 2 : at + 3]
                 places = [p for p in places if self._skeletons[p + 2 : p + 3] == third]
-            for place in places:
+            for place in self._likeliest(places, {*bare[max(at - 4, 0) : at + 6]}):
                 if (at, place) in followed or not self._step(typed, at + 1, place + 1, 1):
                     continue
                 ahead, weight = self._extend(typed, at + 1, place + 1, 1)
                 behind, more = self._extend(typed, at + 1, place + 1, -1)
                 steps = behind[::-1] + ahead
                 followed.update((step.typed.start, step.true.start) for step in steps)
+                if len(steps) > _BEYOND_DOUBT:
+                    settled = max(settled, steps[-1].typed.start)
                 if steps:
                     yield Alignment(steps, weight + more)
+
+    def _likeliest(self, places: list[int], around: set[str]) -> list[int]:
+        def shared(place: int) -> int:
+            return len(around.intersection(self._skeletons[max(place - 5, 0) : place + 7]))
+
+        return heapq.nlargest(_MOST_PLACES, places, key=shared)
 
     def spells(self, letters: str, place: int) -> bool:
         return bool(spellings(self.uthmani[place], self.plain[place]).fullmatch(letters))

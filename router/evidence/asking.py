@@ -33,8 +33,10 @@ from router.translatable import translatable
 # A worker's first search may have a model to load.
 WAIT_SECONDS = 20
 POLL_SECONDS = 0.004
-# After this long, a library or a model may be new, or the worker that took the question dead.
+# After this long, the library or a model may be new.
 STALE_AFTER = timedelta(minutes=10)
+# After this long, the worker that took a question may have died.
+LOST_AFTER = timedelta(minutes=1)
 
 NO_WORKER = translatable("No worker is running on the evidence queue. Please tell an admin.")
 
@@ -114,7 +116,7 @@ def want_evidence(db: Session, question: Question, *, is_awaited: bool) -> None:
     basis = key_of(latest_change(db), sources_of(db, question.site), len(asked_in(db, question)))
     known = db.get(Preparation, question.id, populate_existing=True)
     now = clock.now()
-    if known and known.basis == basis and now - known.wanted_at < STALE_AFTER:
+    if known and _will_do(known, basis, now - known.wanted_at):
         if is_awaited and not known.is_finished:
             known.is_awaited = True
             wake(db, "evidence")
@@ -131,6 +133,11 @@ def want_evidence(db: Session, question: Question, *, is_awaited: bool) -> None:
     row = insert.values(question_id=question.id, **wanted)
     db.execute(row.on_conflict_do_update(index_elements=["question_id"], set_=wanted))
     wake(db, "evidence")
+
+
+def _will_do(known: Preparation, basis: int, age: timedelta) -> bool:
+    # Work under way is left to finish, or during a crawl it would start again at every look.
+    return known.basis == basis and age < STALE_AFTER if known.is_finished else age < LOST_AFTER
 
 
 def evidence_of(db: Session, question: Question) -> tuple[Findings | None, bool]:

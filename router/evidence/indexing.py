@@ -134,7 +134,10 @@ def _entries(db: Session, numbers: Sequence[int]) -> Iterator[list[Entry]]:
         rows = db.execute(query.where(Fatwa.number.in_(numbers[start : start + BATCH]))).all()
         # No transaction stays open through minutes of indexing.
         db.rollback()
-        yield [Entry(number, source, Precedent(*words)) for number, source, *words in rows]
+        yield [
+            Entry(row.number, row.source, Precedent(row.title, row.question, row.answer))
+            for row in rows
+        ]
 
 
 def _folder(desk: Desk) -> Path:

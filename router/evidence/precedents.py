@@ -45,16 +45,14 @@ def closest_fatwas(
     rows = sa.select(Fatwa.id, Fatwa.source, Fatwa.title, Fatwa.question, Fatwa.answer)
     # Archives repeat one another; a word-for-word copy is offered once.
     by_words = {
-        Precedent(*words): fatwa_id
-        for fatwa_id, source, *words in db.execute(
-            rows.where(Fatwa.number.in_(numbers)).order_by(Fatwa.number.desc())
-        )
-        if sources is None or source in sources
+        Precedent(row.title, row.question, row.answer): row.id
+        for row in db.execute(rows.where(Fatwa.number.in_(numbers)).order_by(Fatwa.number.desc()))
+        if sources is None or row.source in sources
     }
     fatwas = list(by_words)
     scores = ranking.scores(query, fatwas, index.lexicon)
     order = np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()]
-    if reread and (reader := rereader(desk.settings.reranker)):
+    if reread and len(order) > 1 and (reader := rereader(desk.settings.reranker)):
         leaders = order[: rereading.LEADERS]
         read = reader.scores(question, [fatwas[place] for place in leaders])
         leaders[:] = leaders[np.argsort(-(scores[leaders] + rereading.WEIGHT * read))]

@@ -132,12 +132,12 @@ def test_a_mufti_gathers_evidence_and_answers(
         page.goto(page_of(question))
         page.fill("#text", "الجواب:")
         precedents.locator("[name=cited]").first.click()
-        verses.locator("summary").first.click()
+        for folded in (verses, hadith) if screen[1] == "phone" else ():
+            folded.locator("summary").first.click()
         page.fill("#verses-words", "كتب عليكم الصيام")
         page.press("#verses-words", "Enter")
-        verses.locator("li:first-child [value=hadith]").wait_for()
+        expect(verses.locator(".sources > li")).to_have_count(5, timeout=30_000)
         verses.locator("[name=cited]").first.click()
-        hadith.locator("summary").first.click()
         hadith.locator("[name=cited]").first.click()
         tab.check("evidence")
     assert page.evaluate(

@@ -12,7 +12,8 @@ from router.accounts.models import Role
 from router.answers.drafts import save_draft
 from router.corpus.models import Fatwa
 from router.errors import DeskError
-from router.evidence import asking, citing
+from router.evidence import asking
+from router.evidence.citing import cite_fatwa, cite_hadith, cite_verses, name_verses
 from router.evidence.findings import Findings, FoundVerses, Inquiry, Kind
 from router.evidence.showing import cited_fatwas, fatwas_to_show
 from router.evidence.sources import sources_of
@@ -34,9 +35,8 @@ _PARTS = {
     Kind.HADITH: "hadith",
 }
 
-blueprint.add_app_template_global(citing, "citing")
-blueprint.add_app_template_global(ayah_mark)
-blueprint.add_app_template_global(current_locale)
+for _function in (name_verses, cite_verses, cite_hadith, cite_fatwa, ayah_mark, current_locale):
+    blueprint.add_app_template_global(_function)
 
 
 @dataclass
@@ -82,7 +82,7 @@ def add_to_draft(public_id: str) -> Response:
     d = _open(public_id)
     # A correction starts from the answer that stands.
     start = d.pending or d.answer
-    written = (d.draft and d.draft.text) or (start and start.text)
+    written = (d.draft.text if d.draft else "") or (start.text if start else "")
     text = "\n".join(filter(None, (written, request.form["cited"])))
     save_draft(d.db, d.question, current_user(), text, d.draft.revision if d.draft else 0)
     return stay(d.question, _("The draft is saved."))

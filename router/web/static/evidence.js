@@ -98,6 +98,10 @@ function start(panel) {
     else search(event.target, event.submitter);
   });
 
+  // A phone has room for one part at a time.
+  if (matchMedia("(width >= 58rem)").matches) {
+    for (const part of panel.querySelectorAll("[data-part]")) part.open = true;
+  }
   if (panel.open) fill();
   else panel.addEventListener("toggle", () => fill(), { once: true });
 }
