@@ -93,7 +93,13 @@ def news_for(
     """What the site has been told, oldest first. Ids rise in commit order, so none is skipped."""
     query = sa.select(Event).where(Event.told_site_id == site.id, Event.id > after_id)
     if since:
-        query = query.where(Event.at >= since)
+        # Finding the first id spares a walk through all that is older. Hosts' clocks differ a
+        # little, so it is the least among the earliest events, not the earliest's own.
+        earliest = sa.select(Event.id).where(Event.at >= since).order_by(Event.at).limit(1000)
+        first_id = db.scalar(sa.select(sa.func.min(earliest.subquery().c.id)))
+        if first_id is None:
+            return []
+        query = query.where(Event.id >= first_id, Event.at >= since)
     return list(
         db.scalars(query.order_by(Event.id).limit(limit).options(joinedload(Event.question)))
     )

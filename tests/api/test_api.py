@@ -235,6 +235,17 @@ def test_a_site_follows_a_question_from_clarification_to_answer(client, db, site
     ]
 
 
+def test_changes_start_from_a_time(client, db, site):
+    questions = [ask(db, site) for _ in range(3)]
+
+    def since(moment):
+        changes = client.get("/api/v1/changes", query_string={"since": moment}).json["changes"]
+        return [change["question"]["id"] for change in changes]
+
+    assert since(questions[1].received_at.isoformat()) == [q.public_id for q in questions[1:]]
+    assert since("2199-01-01T00:00:00Z") == []
+
+
 def test_topics_are_listed_in_both_languages(client):
     body = client.get("/api/v1/topics").json
     assert (len(body["branches"]), len(body["topics"])) == (9, 52)
