@@ -7,8 +7,8 @@ from classifier.transformer import require_neural_extra
 from evidence.precedents.keys import Floats, Precedent
 
 LEADERS = 12
-# What one unit of its score counts for beside the ranking's.
-WEIGHT = 0.5
+# What a unit of its score counts for, from `benchmarks/evidence_precedents.py fit --reread`.
+WEIGHT = 0.4
 _TOKENS = 192
 
 
