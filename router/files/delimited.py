@@ -19,6 +19,8 @@ from router.files.rows import Column, Row
 
 # The first occurs in no text: it wins the tie for a file of one column, whose commas are content.
 _SEPARATORS = "\x1f,;\t|؛،"
+# It closes a table that was copied from Markdown; the opening one is passed over like a title.
+_FENCE = "```"
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
@@ -42,7 +44,8 @@ def read_delimited(lines: Iterator[str], file: str, columns: Sequence[Column]) -
     )
     if header is None or missing_columns(header, columns):
         raise no_header(file, header, columns)
-    yield from rows_under(header, _parse(chain(top, lines), separator), file, columns)
+    grid = (line for line in _parse(chain(top, lines), separator) if line[1] != [_FENCE])
+    yield from rows_under(header, grid, file, columns)
 
 
 def _parse(lines: Iterable[str], separator: str) -> Iterator[GridLine]:

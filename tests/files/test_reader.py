@@ -255,3 +255,7 @@ def test_a_number_that_countries_read_differently_is_refused():
     for text in ("5,000", "5.000", 1.5, True, float("inf")):
         with pytest.raises(RowError, match="not a whole number"):
             cell(text).integer("id")
+
+
+def test_a_table_copied_with_its_markdown_fence_reads_like_a_clean_one():
+    assert outcomes("```csv\nquestion\nما حكم السواك؟\n```\n") == [("", "ما حكم السواك؟")]
