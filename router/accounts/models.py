@@ -19,6 +19,10 @@ class Role(StrEnum):
     OPERATOR = "operator"
 
 
+# Those who work for the desk rather than for one site.
+DESK_ROLES = frozenset(Role) - {Role.OPERATOR}
+
+
 class User(Base):
     __tablename__ = "users"
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from router.accounts.models import Role, User
+from router.accounts.models import DESK_ROLES, Role, User
 from router.answers.models import Answer, AnswerState
 from router.assignment.models import Mufti
 from router.assignment.options import RoutingOptions
@@ -49,9 +49,14 @@ def ways_to_see(db: Session, user: User) -> list[sa.ColumnElement[bool]]:
     if user.holds(Role.REVIEWER):
         proposed = sa.select(Answer.question_id).join(Question).where(reviewable_by(db, user))
         ways.append(Question.id.in_(db.scalars(proposed).all()))
-    if user.active and RoutingOptions.load(db).distress_contact_id == user.id:
+    if is_distress_contact(db, user):
         ways.append(Question.distress.is_not(None))
     return ways
+
+
+def is_distress_contact(db: Session, user: User) -> bool:
+    """The contact reads such questions of every site, so one who is now only an operator is not."""
+    return RoutingOptions.load(db).distress_contact_id == user.id and user.holds(*DESK_ROLES)
 
 
 def question_for(db: Session, user: User, public_id: str) -> Question:

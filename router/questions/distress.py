@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 from router.accounts.models import User
 from router.assignment.options import RoutingOptions
 from router.oversight.alerts import raise_alert
+from router.questions.access import is_distress_contact
 from router.questions.models import Question
 from router.sites.models import Site
 
@@ -31,7 +32,7 @@ def alert_to_distress(db: Session, question: Question) -> None:
         alert_key(question),
         "A question shows signs of danger to someone. Please read it now.",
         question=question,
-        to=[contact] if contact and contact.active else (),
+        to=[contact] if contact and is_distress_contact(db, contact) else (),
         at_once=True,
     )
 

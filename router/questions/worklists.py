@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session, joinedload
 
 from router.accounts.models import Role, User
 from router.answers.models import Draft
-from router.assignment.options import RoutingOptions
 from router.oversight.models import Alert
+from router.questions.access import is_distress_contact
 from router.questions.history import held
 from router.questions.models import Event, Question
 from router.questions.states import OUTCOMES, EventKind, Status
@@ -78,7 +78,7 @@ def still_in_triage(db: Session, public_ids: Collection[str]) -> Sequence[Questi
 
 def distress_alerts(db: Session, user: User) -> Sequence[Alert]:
     """The open alerts of danger, for the named contact and for admins."""
-    if not (user.holds(Role.ADMIN) or RoutingOptions.load(db).distress_contact_id == user.id):
+    if not (user.holds(Role.ADMIN) or is_distress_contact(db, user)):
         return ()
     # Admins have every alert on a page of their own, but none that matters as much as these.
     of_danger = sa.select(Alert).where(Alert.cleared_at.is_(None), Alert.key.like("distress:%"))

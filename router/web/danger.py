@@ -1,4 +1,4 @@
-"""Alerts that someone may be in danger, for the named contact whatever their role."""
+"""Alerts that someone may be in danger, for the named contact and the admins."""
 
 from collections.abc import Sequence
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from flask import Flask, current_app, g, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, generate_csrf
+from markupsafe import escape
 from werkzeug.exceptions import HTTPException
 
 from router.api.problems import status_of
@@ -22,6 +23,8 @@ from router.web.language import _, explain
 log = logging.getLogger(__name__)
 
 Page = Callable[..., ResponseReturnValue]
+
+_PROSE_FIELDS = ("text", "note", "question_text", "answer_text", "help_text")
 
 _CAUSES = {
     400: translatable("The request could not be understood."),
@@ -48,9 +51,13 @@ def refused_on(page: Page) -> Callable[[Page], Page]:
             except DeskError as error:
                 status = refuse(error)
                 try:
-                    return make_response(page(**arguments), status)
+                    again = make_response(page(**arguments), status)
                 except DeskError:
                     raise error from None
+                # When the question has moved on, the page may no longer have this form.
+                if any(escape(text) not in again.get_data(as_text=True) for text in _unsent()):
+                    raise
+                return again
 
         return attempt
 
@@ -96,17 +103,17 @@ def _error_page(error: Exception) -> ResponseReturnValue:
     g.pop("refusal", None)
     # Not `render_template`, whose context processors ask the database who is signed in.
     page = current_app.jinja_env.get_template("error.html").render(
-        status=status, cause=cause, unsent=_unsent(status), back=_came_from()
+        status=status, cause=cause, unsent=[] if status == 413 else _unsent(), back=_came_from()
     )
     return page, status, headers
 
 
-def _unsent(status: int) -> list[str]:
-    """The prose in a form that could not be shown again, so that its writer can copy it."""
-    if status == 413 or request.headers.get("Sec-Fetch-Site") == "cross-site":
+def _unsent() -> list[str]:
+    """The prose in the form that was sent, which its writer must be able to copy."""
+    if request.headers.get("Sec-Fetch-Site") == "cross-site":
         return []
     try:
-        fields = [*request.form.getlist("text"), *request.form.getlist("note")]
+        fields = [text for name in _PROSE_FIELDS for text in request.form.getlist(name)]
     except HTTPException:
         return []
     return [text for text in fields if text.strip()]

@@ -1,13 +1,18 @@
 """What can be read and done on a question's page, without JavaScript."""
 
 import pytest
+import sqlalchemy as sa
 
+from router.accounts.models import Role
+from router.accounts.standing import set_standing
 from router.answers.answering import answer
 from router.answers.drafts import draft_of
+from router.answers.publishing import set_consent
 from router.answers.release import parts_of, released_answers, versions
 from router.assignment.options import RoutingOptions
 from router.assignment.policy import Priority
 from router.corpus.store import FatwaRecord, find_fatwa, store_fatwas
+from router.mail.models import Mail
 from router.questions.clarification import clarify
 from router.questions.erasure import erase
 from router.questions.states import EventKind, Status
@@ -357,10 +362,8 @@ def test_an_erased_question_shows_none_of_its_words(db, client, question, press)
     assert "erased" in shown and text not in shown and "الجواب الخاص." not in shown
 
 
-def test_the_distress_contact_sees_and_closes_their_alerts_whatever_their_role(
-    db, site, mufti, client, client_for
-):
-    user = make_user(db, "operator", site=make_site(db))
+def test_the_distress_contact_sees_and_closes_their_alerts(db, site, mufti, client, client_for):
+    user = make_user(db, "reviewer")
     RoutingOptions(distress_contact_id=user.id).save(db)
     question = ask(db, site, text="أفكر في الانتحار وأريد أن أقتل نفسي، فماذا أفعل؟")
     contact = client_for(user)
@@ -370,6 +373,47 @@ def test_the_distress_contact_sees_and_closes_their_alerts_whatever_their_role(
     assert client.post("/danger/1").status_code == 404
     closed = submit(contact, contact.get("/danger"), "I have dealt with this")
     assert "No alert is open" in words(closed)
+
+
+def test_a_contact_who_becomes_an_operator_no_longer_sees_other_sites_distress(
+    db, site, client_for
+):
+    user, admin = make_user(db, "triager"), make_user(db, "admin")
+    RoutingOptions(distress_contact_id=user.id).save(db)
+    elsewhere = make_site(db).id
+    set_standing(db, user, roles=[Role.OPERATOR], active=True, site_id=elsewhere, actor=admin)
+    question = ask(db, site, text="أفكر في الانتحار وأريد أن أقتل نفسي، فماذا أفعل؟")
+    former = client_for(user)
+    assert former.get(page(question)).status_code == 404
+    for listing in ("/questions", "/danger"):
+        assert question.text not in words(former.get(listing))
+    assert [mail.user for mail in db.scalars(sa.select(Mail))] == [admin]
+
+
+@pytest.mark.parametrize(
+    ("button", "field"),
+    [("Ask the asker", "text"), ("Decline the question", "text"), ("Hand it back", "note")],
+)
+def test_words_are_kept_when_their_form_has_left_the_page(db, client, question, button, field):
+    opened = client.get(page(question))
+    withdraw(db, question)
+    db.commit()
+    refused = submit(client, opened, button, **{field: MARKUP})
+    assert refused.status_code == 409
+    assert MARKUP in words(refused)
+
+
+def test_the_wording_for_publication_is_kept_when_consent_is_taken_back(
+    db, client, mufti, question
+):
+    answer(db, question, mufti, "الجواب.")
+    db.commit()
+    opened = client.get(page(question) + "/publish")
+    set_consent(db, question, False)
+    db.commit()
+    typed = {"question_text": "صياغة السؤال", "answer_text": "صياغة الجواب"}
+    refused = submit(client, opened, "Publish the fatwa", title="عنوان", **typed)
+    assert all(text in words(refused) for text in typed.values())
 
 
 def test_markup_stays_text_on_every_page(db, site, client_for):

@@ -9,7 +9,7 @@ from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from router.accounts.directory import person_with_id
-from router.accounts.models import Role
+from router.accounts.models import DESK_ROLES
 from router.accounts.people import people_with
 from router.assignment.options import RoutingOptions
 from router.errors import InvalidInput
@@ -129,7 +129,7 @@ def routing() -> str:
         "admin/settings_routing.html",
         options=options,
         controls=ROUTING_FORM.controls(options),
-        people=people_with(current_db(), *(set(Role) - {Role.OPERATOR})),
+        people=people_with(current_db(), *DESK_ROLES),
     )
 
 
