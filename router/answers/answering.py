@@ -6,10 +6,12 @@ from sqlalchemy.orm import Session
 from router import wording
 from router.accounts.models import Role, User
 from router.answers.models import Answer, AnswerState, Draft
-from router.answers.release import parts_of, release
+from router.answers.release import parts_of, release, release_signed
+from router.answers.review import returned_alert_key
 from router.assignment.models import Mufti
 from router.corpus.store import find_fatwa
 from router.errors import Conflict, InvalidInput
+from router.oversight.alerts import clear_alert
 from router.questions.access import directs, owns, require
 from router.questions.history import hold, optional_note, record
 from router.questions.models import Message, Question
@@ -59,6 +61,7 @@ def correct(db: Session, question: Question, author: User, text: str, note: str 
         raise Conflict("Correct the first question, or the part, that this reply was made from.")
     reply = compose(question, author, text, Status.ANSWERED)
     set_aside_proposals(db, question)
+    clear_alert(db, returned_alert_key(question))
     return send(db, question, author, reply, optional_note(db, question, note, author))
 
 
@@ -82,7 +85,7 @@ def send(
         sa.delete(Draft).where(Draft.question_id == question.id, Draft.author_id == author.id)
     )
     if not _needs_review(db, question, author):
-        release(db, question, reply, author, note)
+        release_signed(db, question, reply, author, note)
         return reply
     db.add(reply)
     db.flush()

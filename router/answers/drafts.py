@@ -4,7 +4,7 @@ from sqlalchemy.orm import Session
 
 from router import clock, wording
 from router.accounts.models import User
-from router.answers.models import Draft
+from router.answers.models import Answer, Draft
 from router.assignment.pool import note_activity
 from router.errors import Conflict
 from router.questions.access import owns, require
@@ -34,10 +34,17 @@ def save_draft(db: Session, question: Question, author: User, text: str, revisio
     if draft and draft.revision != revision and draft.text != text:
         raise StaleDraft("This draft was changed in another tab.", draft=draft)
     note_activity(db, question)
-    return keep_draft(db, question, author.id, text)
+    return _keep(db, question, author.id, text)
 
 
-def keep_draft(db: Session, question: Question, author_id: int, text: str) -> Draft:
+def restore_as_draft(db: Session, question: Question, reply: Answer) -> None:
+    """Give a reply back to its author, after whatever they have written since."""
+    since = db.get(Draft, (question.id, reply.author_id))
+    texts = dict.fromkeys(filter(None, (since and since.text, reply.text)))
+    _keep(db, question, reply.author_id, "\n\n".join(texts))
+
+
+def _keep(db: Session, question: Question, author_id: int, text: str) -> Draft:
     draft = db.get(Draft, (question.id, author_id))
     if draft is None:
         draft = Draft(question_id=question.id, author_id=author_id, revision=0)

@@ -36,6 +36,16 @@ def parts_of(question: Question) -> sa.Select[Question]:
     return sa.select(Question).where(Question.parent_id == question.id).order_by(Question.id)
 
 
+def release_signed(
+    db: Session, question: Question, answer: Answer, actor: User, note: Message | None = None
+) -> None:
+    """Release a mufti's own words. The site and the asker read the assignee's name under them, so
+    a senior who corrects a colleague takes the question over."""
+    question.assignee_id = answer.author_id
+    db.expire(question, ["assignee"])
+    release(db, question, answer, actor, note)
+
+
 def release(
     db: Session, question: Question, answer: Answer, actor: User, note: Message | None = None
 ) -> None:

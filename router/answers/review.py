@@ -4,13 +4,14 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from router import wording
-from router.accounts.models import User
-from router.answers.drafts import keep_draft
+from router.accounts.models import Role, User
+from router.accounts.people import people_with
+from router.answers.drafts import restore_as_draft
 from router.answers.models import Answer, AnswerState
-from router.answers.release import copy_of, release
+from router.answers.release import copy_of, release_signed
 from router.assignment.pool import send_back_to
 from router.errors import Conflict
-from router.oversight.alerts import raise_alert
+from router.oversight.alerts import clear_alert, raise_alert
 from router.questions.access import reviewable_by
 from router.questions.history import hold, record, write_message
 from router.questions.models import MessageKind, Question
@@ -38,7 +39,7 @@ def approve(
         reply.state = AnswerState.SET_ASIDE
         reply = copy_of(reply, question)
         reply.text = text
-    release(db, question, reply, reviewer)
+    release_signed(db, question, reply, reviewer)
     return reply
 
 
@@ -47,7 +48,7 @@ def send_back(db: Session, question: Question, answer_id: int, reviewer: User, n
     reply = _proposal(db, question, answer_id, reviewer)
     message = write_message(db, question, MessageKind.NOTE, note, reviewer)
     reply.state = AnswerState.SET_ASIDE
-    keep_draft(db, question, reply.author_id, reply.text)
+    restore_as_draft(db, question, reply)
     if question.status is Status.IN_REVIEW:
         send_back_to(
             db, question, reply.author_id, EventKind.RETURNED, actor=reviewer, message=message
@@ -57,10 +58,34 @@ def send_back(db: Session, question: Question, answer_id: int, reviewer: User, n
     record(db, question, EventKind.RETURNED, actor=reviewer, message=message)
     raise_alert(
         db,
-        f"correction:{question.id}",
+        returned_alert_key(question),
         "A reviewer returned a correction, so the earlier answer still stands.",
         question=question,
         to=[reply.author],
+    )
+
+
+def returned_alert_key(question: Question) -> str:
+    return f"correction:{question.id}"
+
+
+def flag_unreviewable(db: Session) -> None:
+    """Tell the admins of answers that would wait for ever, since no reviewer may judge them."""
+    judged = (reviewable_by(db, reviewer) for reviewer in people_with(db, Role.REVIEWER))
+    count, oldest = db.execute(
+        sa.select(sa.func.count(), sa.func.min(Question.id))
+        .join_from(Answer, Question)
+        .where(Answer.state == AnswerState.PROPOSED, ~sa.or_(sa.false(), *judged))
+    ).one()
+    if not count:
+        clear_alert(db, "unreviewed")
+        return
+    raise_alert(
+        db,
+        "unreviewed",
+        "Answers awaiting review: {count}. Their site has no reviewer other than their author.",
+        question=db.get(Question, oldest),
+        count=count,
     )
 
 

@@ -5,13 +5,14 @@ from sqlalchemy.orm import Session
 
 from router import clock, wording
 from router.accounts.models import Role, User
+from router.answers.release import parts_of
 from router.assignment.candidates import case_of, load_candidates, needs_of
 from router.assignment.models import Mufti
 from router.assignment.policy import Priority
 from router.assignment.pool import assign, needs_changed, note_activity, put_in_pool, refusal
 from router.errors import Conflict, InvalidInput
 from router.questions.access import directs, owns, require, speaks_for_site
-from router.questions.history import hold, optional_note, record
+from router.questions.history import held, hold, optional_note, record
 from router.questions.models import Question, TopicSource
 from router.questions.states import OPEN, EventKind, Status
 from router.topics.catalogue import current_taxonomy, topic_in_use
@@ -53,9 +54,16 @@ def set_urgent(db: Session, question: Question, urgent: bool, actor: User) -> No
     require(
         may_lower or (speaks_for_site(actor, question) and question.priority < Priority.DISTRESS)
     )
-    question.priority = max(question.priority, Priority.URGENT) if urgent else Priority.NORMAL
-    record(db, question, EventKind.URGENCY_SET, actor=actor, urgent=urgent)
-    needs_changed(db, question)
+    # A whole and a repeat are in no line themselves: they wait for their parts, or for the first.
+    affected = [question]
+    if urgent and question.repeat_of:
+        hold(db, question.repeat_of)
+        affected.append(question.repeat_of)
+    affected += held(db, parts_of(affected[-1]).where(Question.closed_at.is_(None)))
+    for each in affected:
+        each.priority = max(each.priority, Priority.URGENT) if urgent else Priority.NORMAL
+        record(db, each, EventKind.URGENCY_SET, actor=actor, urgent=urgent)
+        needs_changed(db, each)
 
 
 def give_to(db: Session, question: Question, mufti_id: int, actor: User, note: str = "") -> None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from router import clock
+from router.answers.review import flag_unreviewable
 from router.assignment.candidates import load_candidates, needs_of
 from router.assignment.options import RoutingOptions
 from router.assignment.policy import Priority
@@ -34,6 +35,7 @@ def keep_up(desk: Desk) -> bool:
         _hurry_the_needed,
         _escalate_overdue,
         flag_stranded,
+        lambda db, _now: flag_unreviewable(db),
     ]
     more = False
     for chore in chores:

@@ -9,6 +9,7 @@ from router.answers.release import versions
 from router.api.representation import describe
 from router.corpus.store import FatwaRecord, find_fatwa, store_fatwas
 from router.errors import Conflict, InvalidInput, NotFound
+from router.oversight.alerts import open_alerts
 from router.questions.listing import news_for
 from tests.support.factories import ask, make_mufti, make_site, make_user, run_routing
 
@@ -181,3 +182,42 @@ def test_a_fatwa_leaves_the_corpus_when_retracted_unconsented_or_corrected(db, s
 def test_contact_details_are_found(detail):
     text = f"للتواصل: {detail} ، عندي 85 جرامًا منذ سنة 1445"
     assert [text[start:end] for start, end in contact_details(text)] == [detail]
+
+
+def test_a_seniors_correction_goes_out_under_their_own_name(db, site, mufti):
+    senior = make_mufti(db, "finance", name="Senior", roles=["admin"])
+    question = ask(db, site, may_publish=True)
+    answering.answer(db, question, mufti, "يجوز.")
+    answering.correct(db, question, senior, "لا يجوز.")
+    assert seen_by_site(db, question).assignee.name == "Senior"
+    published = publishing.publish(
+        db, question, senior, title="حكم", question_text="ما الحكم؟", answer_text="لا يجوز."
+    )
+    assert find_fatwa(db, published).mufti == "Senior"
+
+
+def test_what_triage_declined_can_be_answered_after_all_and_published(db, site):
+    senior = make_mufti(db, "finance", roles=["admin"])
+    question = ask(db, site, {}, may_publish=True)
+    answering.decline_in_triage(db, question, senior, "ليس سؤالًا.")
+    answering.correct(db, question, senior, "يجوز.")
+    published = publishing.publish(
+        db, question, senior, title="حكم", question_text="ما الحكم؟", answer_text="يجوز."
+    )
+    assert find_fatwa(db, published).mufti == senior.name
+
+
+def test_a_returned_correction_spares_a_newer_draft_and_is_told_each_time(db, site, mufti):
+    question, reviewer = ask(db, site), make_user(db, "reviewer")
+    answering.answer(db, question, mufti, "الأول")
+    site.needs_review = True
+    proposed = answering.correct(db, question, mufti, "الثاني")
+    save_draft(db, question, mufti, "الثالث", 0)
+    review.send_back(db, question, proposed.id, reviewer, "راجعه")
+    assert draft_of(db, question, mufti).text == "الثالث\n\nالثاني"
+    [first] = open_alerts(db)
+
+    proposed = answering.correct(db, question, mufti, "الرابع")
+    assert open_alerts(db) == []
+    review.send_back(db, question, proposed.id, reviewer, "راجعه")
+    assert [alert.id > first.id for alert in open_alerts(db)] == [True]

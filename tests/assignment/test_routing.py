@@ -16,8 +16,17 @@ from router.assignment.upkeep import keep_up
 from router.errors import Conflict, Forbidden
 from router.oversight.alerts import open_alerts
 from router.questions.history import history
+from router.questions.splitting import split
 from router.topics.editing import merge_topic, retire_topic
-from tests.support.factories import ask, kinds, make_mufti, make_site, make_user, run_routing
+from tests.support.factories import (
+    ask,
+    classify_as,
+    kinds,
+    make_mufti,
+    make_site,
+    make_user,
+    run_routing,
+)
 
 UNSURE = {"sales": 0.35, "fasting": 0.3, "divorce": 0.3}
 
@@ -273,3 +282,43 @@ def test_working_through_the_queue_in_order_is_not_inaction_but_skipping_is(db, 
     answer(db, answered, busy, "جواب")
     later(days=1, hours=1)
     assert (skipped.assignee, not_reached.assignee) == (colleague, busy)
+
+
+def test_an_answer_that_nobody_may_review_is_flagged_until_someone_may(db, site, later):
+    only_reviewer = make_mufti(db, "fasting", roles=["reviewer"], needs_review=True)
+    make_mufti(db, "finance", roles=["reviewer"], site_ids=[make_site(db).id])
+    question = ask(db, site)
+    answer(db, question, only_reviewer, "جواب")
+    later(minutes=1)
+    [alert] = open_alerts(db)
+    assert (alert.key, alert.question, alert.values) == ("unreviewed", question, {"count": 1})
+    make_user(db, "reviewer")
+    later(minutes=1)
+    assert open_alerts(db) == []
+
+
+def test_urgency_reaches_the_parts_that_do_the_waiting(db, site):
+    operator, earlier, whole = (
+        make_user(db, "operator", site=site),
+        ask(db, site),
+        ask(db, site, {}),
+    )
+    parts = split(db, whole, ["الأول؟", "الثاني؟"], make_user(db, "triager"))
+    for part in parts:
+        classify_as(db, part, "fasting")
+    run_routing(db)
+    steering.set_urgent(db, whole, True, operator)
+    make_mufti(db, "fasting", capacity=2)
+    run_routing(db)
+    assert [each.status for each in (earlier, *parts)] == ["waiting", "assigned", "assigned"]
+    steering.set_urgent(db, whole, False, operator)
+    assert [part.priority for part in parts] == [0, 0]
+
+
+def test_urgency_on_a_repeat_reaches_the_question_that_it_waits_for(db, site):
+    operator, earlier = make_user(db, "operator", site=site), ask(db, site)
+    first, repeat = (ask(db, site, text="ما حكم السواك؟", asker_id="7") for _ in "12")
+    steering.set_urgent(db, repeat, True, operator)
+    make_mufti(db, "fasting", capacity=1)
+    run_routing(db)
+    assert [each.status for each in (earlier, first, repeat)] == ["waiting", "assigned", "linked"]

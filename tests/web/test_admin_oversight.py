@@ -3,10 +3,12 @@
 import io
 import re
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
+import router
 from router import clock
 from router.corpus.counts import corpus_counts
 from router.corpus.store import find_fatwa
@@ -16,6 +18,7 @@ from router.jobs.catalogue import JOBS
 from router.jobs.models import Heartbeat
 from router.oversight.alerts import open_alerts, raise_alert
 from router.training import insights
+from router.web.admin import audit_log
 from router.web.admin.charts import Series, count_chart, share_chart
 from router.web.admin.health import JOB_NAMES
 from tests.support.admin_desk import busy_desk
@@ -183,3 +186,14 @@ def test_names_stay_text_on_every_page(db, busy, client):
     busy.mufti.name = busy.site.name = busy.admin.name = busy.unsure.text = "<marquee>x</marquee>"
     db.commit()
     assert not any("<marquee" in page.text for page in admin_pages(client).values())
+
+
+def test_the_audit_log_has_words_for_every_action():
+    source = "".join(path.read_text() for path in Path(router.__file__).parent.rglob("*.py"))
+    actions = set(re.findall(r'\baudit\(\s*[^,]+,[^,]+,\s*"([a-z_.]+)"', source))
+    assert "site.added" in actions
+    assert actions <= audit_log._ACTIONS.keys()
+    subjects = {
+        word for _title, first_words in audit_log._SUBJECTS.values() for word in first_words
+    }
+    assert {action.partition(".")[0] for action in actions} <= subjects

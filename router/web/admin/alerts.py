@@ -18,6 +18,7 @@ blueprint = Blueprint("alerts", __name__, url_prefix="/alerts")
 _REMEDIES = {
     "overdue": ("/admin/alerts/overdue", translatable("See the questions")),
     "stranded": ("/admin/alerts/stranded", translatable("See the questions")),
+    "unreviewed": ("/admin/people?role=reviewer", translatable("People")),
     "crawl": ("/admin/crawls", translatable("Crawls")),
     "upload": ("/admin/corpus/uploads", translatable("Archives")),
     "training": ("/admin/models", translatable("Models")),
@@ -25,7 +26,7 @@ _REMEDIES = {
     "webhook": ("/admin/sites", translatable("Sites")),
 }
 # These come back within seconds while their cause lasts, and clear themselves after it.
-_SELF_CLEARING = ("overdue", "stranded")
+_SELF_CLEARING = ("overdue", "stranded", "unreviewed")
 _OBSTACLES = {
     "roster": translatable("No mufti has any capacity"),
     Bar.SITE: translatable("No mufti serves its site"),

@@ -18,6 +18,7 @@ blueprint = Blueprint("audit_log", __name__)
 _SUBJECTS = {
     "people": (translatable("People"), ("user", "mufti")),
     "sites": (translatable("Sites"), ("site", "key", "webhook")),
+    "questions": (translatable("Questions"), ("questions",)),
     "topics": (translatable("Topics"), ("topic",)),
     "settings": (translatable("Settings"), ("options",)),
     "corpus": (translatable("Corpus"), ("corpus", "path", "fatwa", "crawl", "crawl_site")),
@@ -45,6 +46,8 @@ _ACTIONS = {
     "options.changed": translatable("Changed the settings"),
     "path.mapped": translatable("Mapped a category path"),
     "path.unmapped": translatable("Removed a path's mapping"),
+    "questions.exported": translatable("Exported questions"),
+    "questions.uploaded": translatable("Uploaded a spreadsheet of questions"),
     "site.added": translatable("Added a site"),
     "site.changed": translatable("Changed a site's terms"),
     "topic.added": translatable("Added a topic"),
