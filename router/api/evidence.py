@@ -4,6 +4,7 @@ from evidence.quotations import check_quotations
 from router.api import evidence_schemas as schemas
 from router.api.blueprint import api, current_site
 from router.evidence import asking
+from router.evidence.credits import credit_of
 from router.evidence.findings import Findings, Inquiry, Kind
 from router.evidence.showing import cited_fatwas, fatwas_to_show
 from router.evidence.sources import available_sources, choose_sources, has_chosen, sources_of
@@ -24,7 +25,10 @@ def _precedents(question: str, found: Findings) -> list[schemas.PrecedentOut]:
     sources = sources_of(db, site)
     cited = cited_fatwas(db, question, sources, site.name)
     fatwas = dict.fromkeys(cited + fatwas_to_show(db, found.precedents, sources))
-    return [schemas.PrecedentOut.of(fatwa, cited=fatwa in cited) for fatwa in fatwas]
+    return [
+        schemas.PrecedentOut.of(fatwa, credit_of(db, fatwa), cited=fatwa in cited)
+        for fatwa in fatwas
+    ]
 
 
 @api.get("/questions/<id>/evidence")

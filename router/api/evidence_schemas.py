@@ -10,6 +10,7 @@ from router import wording
 from router.api.schemas import Input
 from router.corpus.models import Fatwa
 from router.evidence.asking import verse_at
+from router.evidence.credits import Credit
 from router.evidence.findings import FoundHadith, FoundVerses
 from router.questions.submission import QuestionText, checked
 
@@ -88,9 +89,9 @@ class PrecedentOut(BaseModel):
     url: str | None
 
     @classmethod
-    def of(cls, fatwa: Fatwa, *, cited: bool) -> Self:
+    def of(cls, fatwa: Fatwa, credit: Credit, *, cited: bool) -> Self:
         stored = {name: getattr(fatwa, name) for name in cls.model_fields if name != "cited"}
-        return cls(cited=cited, **stored)
+        return cls(cited=cited, **stored | {"mufti": credit.scholar, "madhhab": credit.school})
 
 
 class VerseOut(BaseModel):

@@ -31,6 +31,6 @@ def cite_hadith(hadith: Hadith, language: str) -> str:
     return f"«{hadith.text}» [{credit}]"
 
 
-def cite_fatwa(fatwa: Fatwa) -> str:
-    credit = " · ".join(filter(None, (fatwa.mufti, fatwa.source, fatwa.url)))
+def cite_fatwa(fatwa: Fatwa, scholar: str | None) -> str:
+    credit = " · ".join(filter(None, (scholar, fatwa.source, fatwa.url)))
     return f"«{fatwa.answer}»\n— {credit}"

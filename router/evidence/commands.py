@@ -15,8 +15,9 @@ from evidence.errors import EvidenceError
 from router.cli.context import open_desk
 from router.cli.progress import watching
 from router.desk import Desk
+from router.evidence.credits import set_credit, source_credit
 from router.evidence.lines import KINDS, Searcher, lines_for
-from router.evidence.sources import sources_of
+from router.evidence.sources import all_sources, sources_of
 from router.sites.sites import get_site
 
 _paths = click.argument(
@@ -147,6 +148,22 @@ def index(afresh: bool) -> None:
     os.nice(10)
     with _desk() as desk:
         click.echo(f"The index holds {_index(desk, afresh):,} fatwas.")
+
+
+@evidence.command()
+@click.argument("source", required=False)
+@click.option("--scholar", help="For SOURCE's fatwas that name none.")
+@click.option("--school", help="For SOURCE's fatwas that name none.")
+def sources(source: str | None, scholar: str | None, school: str | None) -> None:
+    """List the corpus's sources with their scholar and school, or set those of SOURCE."""
+    if source is None and (scholar, school) != (None, None):
+        raise click.UsageError("Name the source.")
+    with _desk() as desk, desk.transaction() as db:
+        if source is not None:
+            set_credit(db, source, scholar, school)
+        for name in [source] if source else sorted(all_sources(db)):
+            credit = source_credit(db, name)
+            click.echo(f"{name}\t{credit.scholar or '-'}\t{credit.school or '-'}")
 
 
 def _index(desk: Desk, afresh: bool = False) -> int:

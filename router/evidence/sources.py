@@ -30,6 +30,11 @@ def sources_of(db: Session, site: Site) -> list[str]:
     return [source for source in available_sources(db, site) if source not in others]
 
 
+def require_sources(sources: Collection[str], known: Collection[str]) -> None:
+    if unknown := set(sources) - set(known):
+        raise InvalidInput("The corpus has no source {name}.", name=repr(min(unknown)[:100]))
+
+
 def has_chosen(db: Session, site: Site) -> bool:
     return db.get(SourceChoice, site.id) is not None
 
@@ -40,9 +45,8 @@ def choose_sources(
     """Exactly these from now on, whatever is imported later; None goes back to the default."""
     if sources is None:
         db.execute(sa.delete(SourceChoice).where(SourceChoice.site_id == site.id))
-    elif unknown := set(sources) - set(available_sources(db, site)):
-        raise InvalidInput("The corpus has no source {name}.", name=repr(min(unknown)[:100]))
     else:
+        require_sources(sources, available_sources(db, site))
         db.merge(SourceChoice(site_id=site.id, sources=sorted(set(sources))))
     audit(db, actor, "site.changed", site=site.id, sources=sources and sorted(set(sources)))
     db.flush()

@@ -6,6 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from router.cli import main
+from router.corpus.models import Fatwa
+from router.evidence.credits import credit_of
 from tests.support.evidence import write_hadith
 
 
@@ -31,6 +33,19 @@ def test_precedents_are_found_straight_after_an_import(run):
     result = run("evidence", "precedents", "-", rows=asked)
     assert lines(result) == [{"results": ["a"]}, {"results": ["12"]}, {"results": []}]
     assert "holds 2 fatwas" in run("evidence", "index", "--afresh").stdout
+
+
+def test_a_source_lends_its_scholar_and_school_to_fatwas_that_name_none(run, sqlite_desk):
+    rows = [{"source": "book_sistani", "question": "سؤال"}, {"source": "ours", "question": "آخر"}]
+    run("corpus", "import", "-", rows=rows)
+    run("evidence", "sources", "ours", "--scholar", "المفتي", "--school", "مالكي")
+    run("evidence", "sources", "ours", "--scholar", "")
+    listed = run("evidence", "sources").stdout.splitlines()
+    assert listed == ["book_sistani\tعلي السيستاني\tjafari", "ours\t-\tmaliki"]
+    with sqlite_desk.sessions() as db:
+        credit = credit_of(db, Fatwa(source="ours", mufti="غيره"))
+    assert (credit.scholar, credit.school) == ("غيره", "maliki")
+    assert "no source" in run("evidence", "sources", "theirs", "--school", "hanafi").stderr
 
 
 def test_a_bad_row_gets_a_line_that_names_the_cause_and_the_rest_are_answered(run):

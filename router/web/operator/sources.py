@@ -1,14 +1,15 @@
 """The sources whose fatwas are offered beside a site's questions."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from router.evidence import sources
 from router.web.access import current_user
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
-from router.web.operator.own_site import done, for_operators, own_site
+from router.web.operator.own_site import for_operators, own_site
 
 blueprint = Blueprint("site_sources", __name__, url_prefix="/site/<int:site_id>/sources")
 
@@ -32,4 +33,4 @@ def show(site_id: int) -> str:
 def choose(site_id: int) -> Response:
     chosen = None if "default" in request.form else request.form.getlist("sources")
     sources.choose_sources(current_db(), own_site(site_id), chosen, current_user())
-    return done(_("The sources are saved."), ".show", site_id=site_id)
+    return done(_("The sources are saved."), url_for(".show", site_id=site_id))

@@ -14,6 +14,7 @@ from router.corpus.models import Fatwa
 from router.errors import DeskError
 from router.evidence import asking
 from router.evidence.citing import cite_fatwa, cite_hadith, cite_verses, name_verses
+from router.evidence.credits import credit_of
 from router.evidence.findings import Findings, FoundVerses, Inquiry, Kind
 from router.evidence.showing import cited_fatwas, fatwas_to_show
 from router.evidence.sources import sources_of
@@ -35,7 +36,16 @@ _PARTS = {
     Kind.HADITH: "hadith",
 }
 
-for _function in (name_verses, cite_verses, cite_hadith, cite_fatwa, ayah_mark, current_locale):
+_IN_TEMPLATES = (
+    name_verses,
+    cite_verses,
+    cite_hadith,
+    cite_fatwa,
+    credit_of,
+    ayah_mark,
+    current_locale,
+)
+for _function in _IN_TEMPLATES:
     blueprint.add_app_template_global(_function)
 
 
