@@ -26,15 +26,15 @@ def _check_selector(selector: str) -> str:
         if selector:
             Page("", "").all(selector)
     except SelectolaxError:
-        raise ValueError(f"{selector!r} is not a CSS selector") from None
+        raise ValueError("it is not a CSS selector") from None
     return selector
 
 
 def _check_pattern(pattern: str) -> str:
     try:
         re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+    except re.error:
+        raise ValueError("it is not a regular expression") from None
     if "://" in pattern:
         raise ValueError("a pattern is matched against the path, so leave out the scheme and host")
     return pattern

@@ -5,6 +5,7 @@ import sys
 import click
 
 from router.accounts import people
+from router.accounts.directory import remove_second_factor
 from router.accounts.models import Role
 from router.assignment.roster import enrol
 from router.cli.context import open_desk
@@ -55,5 +56,5 @@ def password(email: str, remove_totp: bool) -> None:
         person = people.get_user(db, email)
         people.set_password(db, person, new_password)
         if remove_totp:
-            person.tf_primary_method = person.tf_totp_secret = None
+            remove_second_factor(db, person, None)
     click.echo(f"Set the password of {person.email}.")

@@ -45,7 +45,7 @@ def set_details(db: Session, user: User, name: str, email: str, locale: str, act
         audit(db, actor, "user.changed", user=user.id, **changed)
 
 
-def remove_second_factor(db: Session, user: User, actor: User) -> None:
+def remove_second_factor(db: Session, user: User, actor: User | None) -> None:
     """For someone who has lost the phone that made their codes."""
     user.tf_primary_method = user.tf_totp_secret = None
     audit(db, actor, "user.second_factor_removed", user=user.id)

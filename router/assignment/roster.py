@@ -12,7 +12,7 @@ from router.accounts.models import Role, User
 from router.assignment.candidates import load_candidates, needs_of
 from router.assignment.models import Mufti
 from router.assignment.pool import put_in_pool
-from router.errors import Forbidden, InvalidInput
+from router.errors import Forbidden, InvalidInput, NotFound
 from router.jobs.waking import wake
 from router.oversight.audit import audit
 from router.questions.history import held, lock_desk
@@ -42,6 +42,12 @@ class Profile(BaseModel):
 def all_muftis(db: Session) -> list[Mufti]:
     """Everyone who has held the role, by name."""
     return sorted(db.scalars(sa.select(Mufti)), key=lambda mufti: mufti.user.name)
+
+
+def mufti_with_id(db: Session, user_id: int) -> Mufti:
+    if mufti := db.get(Mufti, user_id):
+        return mufti
+    raise NotFound("There is no such mufti.")
 
 
 def enrol(db: Session, user: User) -> Mufti | None:

@@ -18,9 +18,19 @@ from router.errors import Conflict, InvalidInput, NotFound
 from router.jobs.waking import wake
 from router.oversight.alerts import clear_alert
 from router.oversight.audit import audit
+from router.translatable import translatable
 
 CRAWLS_LOCK = "crawls"
 LONGEST_INTERVAL_DAYS = 365
+
+
+class BadDefinition(InvalidInput):
+    """Keeps the field and its problem apart, so that a page can put each in its own words."""
+
+    def __init__(self, field: str, problem: str) -> None:
+        name = field.replace("_", " ")
+        super().__init__("The site's {field} is wrong: {problem}.", field=name, problem=problem)
+        self.field, self.problem = field, problem
 
 
 @dataclass(frozen=True)
@@ -76,11 +86,11 @@ def read_definition(fields: Mapping[str, str | float | None]) -> SiteDefinition:
         return SiteDefinition.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        field = str(first["loc"][0]).replace("_", " ") if first["loc"] else "definition"
+        field = str(first["loc"][0]) if first["loc"] else "definition"
         problem = first["msg"].removeprefix("Value error, ")
-        raise InvalidInput(
-            "The site's {field} is wrong: {problem}.", field=field, problem=problem
-        ) from None
+        if field == "delay":
+            problem = translatable("give a number of seconds from 0 to 600")
+        raise BadDefinition(field, problem) from None
 
 
 def add_site(

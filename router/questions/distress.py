@@ -1,10 +1,14 @@
 """What the desk does when an asker's words carry signs of self-harm, abuse or violence."""
 
-from sqlalchemy.orm import Session
+from collections.abc import Sequence
 
-from router.accounts.models import User
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, joinedload
+
+from router.accounts.models import Role, User
 from router.assignment.options import RoutingOptions
 from router.oversight.alerts import raise_alert
+from router.oversight.models import Alert
 from router.questions.access import is_distress_contact
 from router.questions.models import Question
 from router.sites.models import Site
@@ -44,3 +48,13 @@ def help_text(question: Question) -> str | None:
 
 def help_from(site: Site, language: str) -> str:
     return site.help_text or (_HELP_AR if language == "ar" else _HELP_EN)
+
+
+def distress_alerts(db: Session, user: User) -> Sequence[Alert]:
+    """The open alerts of danger, for the named contact and for admins."""
+    if not (user.holds(Role.ADMIN) or is_distress_contact(db, user)):
+        return ()
+    # Admins have every alert on a page of their own, but none that matters as much as these.
+    of_danger = sa.select(Alert).where(Alert.cleared_at.is_(None), Alert.key.like("distress:%"))
+    newest = of_danger.order_by(Alert.id.desc()).limit(100)
+    return db.scalars(newest.options(joinedload(Alert.question))).all()

@@ -1,5 +1,6 @@
 """What a site's own people may learn of its questions' progress."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from router.questions.access import sent_by
+from router.questions.listing import Filters, search
 from router.questions.models import Event, Question
 from router.questions.states import EventKind, Status
 from router.sites.models import Site
@@ -33,3 +35,9 @@ def steps_of(db: Session, question: Question) -> list[Step]:
 def count_asked_by(db: Session, site: Site, asker_id: str) -> int:
     theirs = sa.select(sa.func.count()).where(sent_by(site.id), Question.asker_id == asker_id)
     return db.scalars(theirs).one()
+
+
+def newest_of(
+    db: Session, site: Site, most: int, status: Status | None = None
+) -> Sequence[Question]:
+    return db.scalars(search(db, sent_by(site.id), Filters(status=status)).limit(most)).all()

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session
 
-from router.accounts.models import Role, User
+from router.accounts.models import User
 from router.answers.models import Draft
-from router.oversight.models import Alert
-from router.questions.access import is_distress_contact
 from router.questions.history import held
 from router.questions.models import Event, Question
 from router.questions.states import OUTCOMES, EventKind, Status
@@ -74,13 +72,3 @@ def still_in_triage(db: Session, public_ids: Collection[str]) -> Sequence[Questi
     """Those of the questions that no colleague or time limit has taken meanwhile, held."""
     wanted = Question.public_id.in_([each for each in public_ids if each.isprintable()])
     return held(db, sa.select(Question).where(wanted, Question.status == Status.TRIAGE))
-
-
-def distress_alerts(db: Session, user: User) -> Sequence[Alert]:
-    """The open alerts of danger, for the named contact and for admins."""
-    if not (user.holds(Role.ADMIN) or is_distress_contact(db, user)):
-        return ()
-    # Admins have every alert on a page of their own, but none that matters as much as these.
-    of_danger = sa.select(Alert).where(Alert.cleared_at.is_(None), Alert.key.like("distress:%"))
-    newest = of_danger.order_by(Alert.id.desc()).limit(100)
-    return db.scalars(newest.options(joinedload(Alert.question))).all()

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from flask import Blueprint, abort, flash, redirect, render_template, url_for
+from flask import Blueprint, abort, render_template, url_for
 from werkzeug import Response
 
 from router.oversight.alerts import dismiss_alert
 from router.oversight.models import Alert
-from router.questions.worklists import distress_alerts
+from router.questions.distress import distress_alerts
 from router.web.access import current_user, signed_in
 from router.web.context import current_db
+from router.web.finishing import done
 from router.web.language import _
 
 blueprint = Blueprint("danger", __name__, url_prefix="/danger")
@@ -32,6 +33,5 @@ def dismiss(alert_id: int) -> Response:
     if alert_id not in {alert.id for alert in danger_alerts()}:
         abort(404)
     dismiss_alert(current_db(), alert_id, current_user())
-    current_db().commit()
-    flash(_("The alert is closed. The question keeps its place at the front."))
-    return redirect(url_for("danger.show"), 303)
+    news = _("The alert is closed. The question keeps its place at the front.")
+    return done(news, url_for("danger.show"))

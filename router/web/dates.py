@@ -1,6 +1,6 @@
 """Dates as the dashboard shows them: Hijri and Gregorian, in the desk's time zone."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from babel.dates import format_date, format_time, format_timedelta
 from hijridate import Gregorian
@@ -14,6 +14,10 @@ from router.working_hours import WorkingHours
 
 def local(moment: datetime) -> datetime:
     return moment.astimezone(WorkingHours.load(current_db()).time_zone)
+
+
+def midnight(start_of: date) -> datetime:
+    return WorkingHours.load(current_db()).aware(datetime.combine(start_of, time()))
 
 
 def hijri(moment: date) -> str:

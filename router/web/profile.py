@@ -1,8 +1,8 @@
 """A person's own page: their sign-in and, for a mufti, availability, leave and phrases."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from router import clock
@@ -12,10 +12,11 @@ from router.assignment import roster
 from router.assignment.models import Mufti
 from router.web.access import admits, current_user, signed_in
 from router.web.context import current_db
+from router.web.dates import midnight
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.forms import day, local_path
 from router.web.language import _
-from router.working_hours import WorkingHours
 
 blueprint = Blueprint("profile", __name__, url_prefix="/account")
 
@@ -94,15 +95,9 @@ def _mufti() -> Mufti:
 def chosen_leave() -> tuple[datetime, datetime | None]:
     """When the leave that the form gives by its first and last days starts and ends."""
     first, last = day("first_day"), day("last_day")
-    starts = max(_midnight(first), clock.now()) if first else clock.now()
-    return starts, _midnight(last + timedelta(days=1)) if last else None
-
-
-def _midnight(start_of: date) -> datetime:
-    return WorkingHours.load(current_db()).aware(datetime.combine(start_of, time()))
+    starts = max(midnight(first), clock.now()) if first else clock.now()
+    return starts, midnight(last + timedelta(days=1)) if last else None
 
 
 def _done(news: str) -> Response:
-    current_db().commit()
-    flash(news)
-    return redirect(local_path(request.form.get("next")) or url_for("profile.show"), 303)
+    return done(news, local_path(request.form.get("next")) or url_for("profile.show"))

@@ -1,6 +1,6 @@
 """A reviewer's queue, and their verdicts on the question's page."""
 
-from flask import Blueprint, flash, redirect, render_template, request
+from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from router.accounts.models import Role
@@ -9,6 +9,7 @@ from router.questions import worklists
 from router.web.access import admits, current_user
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.forms import number
 from router.web.language import _
 from router.web.question import page
@@ -56,7 +57,5 @@ def send_back(public_id: str) -> Response:
 
 def _go_to_next(news: str) -> Response:
     db = current_db()
-    db.commit()
-    flash(news)
     following = worklists.first_of(db, review.awaiting_review(db, current_user()))
-    return redirect(page.page_of(following.question) if following else "/review", 303)
+    return done(news, page.page_of(following.question) if following else "/review")

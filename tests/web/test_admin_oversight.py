@@ -197,3 +197,24 @@ def test_the_audit_log_has_words_for_every_action():
         word for _title, first_words in audit_log._SUBJECTS.values() for word in first_words
     }
     assert {action.partition(".")[0] for action in actions} <= subjects
+
+
+def test_a_mistake_in_a_sites_description_is_explained_in_arabic(db, client_for):
+    client = client_for(make_user(db, "admin"), "ar")
+    sound = {"name": "office", "sitemap": "https://office.example.org/map.xml"}
+    mistakes = [
+        {"name": "Office 1"},
+        {"sitemap": ""},
+        {"sitemap": "office.example.org"},
+        {"sitemap": "https://me:secret@office.example.org"},
+        {"start_page": "https://office.example.org"},
+        {"fatwa_pattern": "("},
+        {"fatwa_pattern": "https://office.example.org/1"},
+        {"question": "p["},
+        {"answer": "p"},
+        {"question": "p", "body": "p"},
+        {"delay": "soon"},
+    ]
+    for mistake in mistakes:
+        said = words(client.post("/admin/crawls/new", data=sound | mistake), ".notice.error")
+        assert said and set(re.findall("[A-Za-z]+", said)) <= {"CSS", "http", "https"}, said

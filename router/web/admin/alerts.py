@@ -8,8 +8,9 @@ from router.oversight.alerts import dismiss_alert, open_alerts
 from router.reports.trouble import overdue_questions, stranded_questions
 from router.translatable import translatable
 from router.web.access import current_user
-from router.web.admin.views import admin_only, done, read_page
+from router.web.admin.views import admin_only, read_page
 from router.web.context import current_db
+from router.web.finishing import done
 from router.web.language import _
 
 blueprint = Blueprint("alerts", __name__, url_prefix="/alerts")

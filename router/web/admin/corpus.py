@@ -10,9 +10,10 @@ from router.topics.catalogue import current_taxonomy
 from router.uploads.queue import from_stored, queue_archive, recent_uploads
 from router.web import forms
 from router.web.access import current_user
-from router.web.admin.views import admin_only, done, page_of, uploaded_file
+from router.web.admin.views import admin_only, page_of, uploaded_file
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
 from router.web.protection import MAX_UPLOAD_BYTES
 

@@ -12,9 +12,10 @@ from router.translatable import translatable
 from router.web import forms
 from router.web.access import current_user
 from router.web.admin.model_forms import Field
-from router.web.admin.views import admin_only, done
+from router.web.admin.views import admin_only
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
 
 blueprint = Blueprint("crawls", __name__, url_prefix="/crawls")
@@ -55,6 +56,9 @@ _READING = (
     Field("date", translatable("The date")),
     Field("remove", translatable("Parts to leave out")),
 )
+_LABELS = {"name": translatable("Short name")} | {
+    field.name: field.label for field in (*_FINDING, *_READING)
+}
 
 
 def _summary(name: str) -> sites.SiteSummary:
@@ -64,7 +68,11 @@ def _summary(name: str) -> sites.SiteSummary:
 
 def _sent_definition(name: str) -> SiteDefinition:
     fields = {field.name: request.form.get(field.name) for field in (*_FINDING, *_READING)}
-    return sites.read_definition({**fields, "name": name})
+    try:
+        return sites.read_definition({**fields, "name": name})
+    except sites.BadDefinition as error:
+        label = _(_LABELS.get(error.field, translatable("The site's description")))
+        raise InvalidInput("“{field}”: {problem}.", field=label, problem=_(error.problem)) from None
 
 
 @blueprint.get("")

@@ -7,9 +7,10 @@ from router.assignment.steering import set_topic
 from router.questions.access import question_for
 from router.training import insights
 from router.web.access import current_user
-from router.web.admin.views import admin_only, done
+from router.web.admin.views import admin_only
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
 
 blueprint = Blueprint("labelling", __name__, url_prefix="/models")

@@ -10,10 +10,11 @@ from router.web.access import current_user
 from router.web.admin.charts import Series, share_chart
 from router.web.admin.model_forms import Field, ModelForm
 from router.web.admin.stored_words import model_name
-from router.web.admin.views import admin_only, done
+from router.web.admin.views import admin_only
 from router.web.context import current_db
 from router.web.dates import both_dates
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
 
 blueprint = Blueprint("models", __name__, url_prefix="/models")

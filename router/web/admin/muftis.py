@@ -10,15 +10,16 @@ from router.assignment import roster
 from router.assignment.candidates import load_candidates
 from router.assignment.models import Mufti
 from router.assignment.roster_file import BadRoster, import_roster, read_roster
-from router.errors import InvalidInput, NotFound
+from router.errors import InvalidInput
 from router.sites.sites import all_sites
 from router.topics.catalogue import current_taxonomy
 from router.translatable import translatable
 from router.web.access import current_user
 from router.web.admin.model_forms import Field, ModelForm
-from router.web.admin.views import admin_only, done, uploaded_file
+from router.web.admin.views import admin_only, uploaded_file
 from router.web.context import current_db
 from router.web.errors import refuse, refused_on
+from router.web.finishing import done
 from router.web.language import _
 from router.web.profile import chosen_leave
 
@@ -46,16 +47,11 @@ PROFILE_FORM = ModelForm(
 )
 
 
-def _mufti(user_id: int) -> Mufti:
-    if mufti := current_db().get(Mufti, user_id):
-        return mufti
-    raise NotFound("There is no such mufti.")
-
-
 @blueprint.get("/<int:user_id>/specialities")
 @admin_only
 def profile(user_id: int) -> str:
-    db, mufti = current_db(), _mufti(user_id)
+    db = current_db()
+    mufti = roster.mufti_with_id(db, user_id)
     return render_template(
         "admin/mufti.html",
         person=mufti.user,
@@ -96,14 +92,14 @@ def change(user_id: int) -> Response:
             "madhhab": form.get("madhhab") or None,
         }
     )
-    roster.set_profile(db, _mufti(user_id), chosen, current_user())
+    roster.set_profile(db, roster.mufti_with_id(db, user_id), chosen, current_user())
     return done(_("Saved."), url_for(".profile", user_id=user_id))
 
 
 @blueprint.get("/<int:user_id>/leave")
 @admin_only
 def absence(user_id: int) -> str:
-    mufti = _mufti(user_id)
+    mufti = roster.mufti_with_id(current_db(), user_id)
     candidates = load_candidates(current_db(), clock.now(), [user_id])
     return render_template(
         "admin/leave.html",
@@ -116,7 +112,8 @@ def absence(user_id: int) -> str:
 @blueprint.post("/<int:user_id>/available")
 @admin_only
 def set_available(user_id: int) -> Response:
-    roster.set_available(current_db(), _mufti(user_id), "available" in request.form, current_user())
+    mufti = roster.mufti_with_id(current_db(), user_id)
+    roster.set_available(current_db(), mufti, "available" in request.form, current_user())
     return done(_("Saved."), url_for(".absence", user_id=user_id))
 
 
@@ -125,14 +122,16 @@ def set_available(user_id: int) -> Response:
 @refused_on(absence)
 def plan_leave(user_id: int) -> Response:
     starts, ends = chosen_leave()
-    roster.plan_leave(current_db(), _mufti(user_id), starts, ends, current_user())
+    mufti = roster.mufti_with_id(current_db(), user_id)
+    roster.plan_leave(current_db(), mufti, starts, ends, current_user())
     return done(_("Saved."), url_for(".absence", user_id=user_id))
 
 
 @blueprint.post("/<int:user_id>/leave/end")
 @admin_only
 def end_leave(user_id: int) -> Response:
-    roster.end_leave(current_db(), _mufti(user_id), current_user())
+    mufti = roster.mufti_with_id(current_db(), user_id)
+    roster.end_leave(current_db(), mufti, current_user())
     return done(_("Saved."), url_for(".absence", user_id=user_id))
 
 

@@ -19,9 +19,10 @@ from router.sites.sites import all_sites
 from router.translation import LOCALES
 from router.web import forms
 from router.web.access import current_user
-from router.web.admin.views import admin_only, done, page_of
+from router.web.admin.views import admin_only, page_of
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.invitations import invite
 from router.web.language import _, ngettext
 

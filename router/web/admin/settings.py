@@ -20,9 +20,10 @@ from router.translatable import translatable
 from router.web import forms
 from router.web.access import current_user
 from router.web.admin.model_forms import Field, ModelForm
-from router.web.admin.views import admin_only, done
+from router.web.admin.views import admin_only
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _, current_locale
 from router.webhooks.webhooks import allowed_networks, set_allowed_networks
 from router.working_hours import WorkingHours

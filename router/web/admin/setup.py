@@ -12,9 +12,9 @@ from router.questions.history import lock_desk
 from router.web.access import public
 from router.web.accounts import Account
 from router.web.admin.settings import chosen_time_zone, time_zone_choices
-from router.web.admin.views import done
 from router.web.context import current_db, current_desk
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.first_run import opens_setup
 from router.web.language import _, current_locale
 from router.working_hours import WorkingHours

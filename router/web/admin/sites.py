@@ -9,9 +9,10 @@ from router.sites.sites import SiteTerms, add_site, all_sites, configure_site
 from router.translatable import translatable
 from router.web.access import current_user
 from router.web.admin.model_forms import Field, ModelForm
-from router.web.admin.views import admin_only, done
+from router.web.admin.views import admin_only
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
 
 blueprint = Blueprint("sites", __name__, url_prefix="/sites")

@@ -8,9 +8,10 @@ from router.topics import editing
 from router.topics.catalogue import all_topics, current_taxonomy
 from router.topics.models import StoredTopic
 from router.web.access import current_user
-from router.web.admin.views import admin_only, done
+from router.web.admin.views import admin_only
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
 
 blueprint = Blueprint("topics", __name__, url_prefix="/topics")
@@ -18,7 +19,7 @@ blueprint = Blueprint("topics", __name__, url_prefix="/topics")
 
 def _in_use(slug: str) -> StoredTopic:
     """A page left open must not act on the topic that this one has since been merged into."""
-    stored = current_db().get(StoredTopic, slug)
+    stored = next((topic for topic in all_topics(current_db()) if topic.slug == slug), None)
     if stored is None:
         raise NotFound("There is no topic {slug}.", slug=slug)
     if not stored.in_use:

@@ -1,31 +1,22 @@
-"""What the admins' views have in common: who is let in, how a change ends, paging and files."""
+"""What the admins' views have in common: who is let in, paging and files."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from flask import flash, redirect, request
-from werkzeug import Response
+from flask import request
 from werkzeug.datastructures import FileStorage
 
 from router.accounts.models import Role
 from router.errors import InvalidInput
 from router.web import forms
 from router.web.access import admits
-from router.web.context import current_db
 
 PAGE_SIZE = 50
 
 admin_only = admits(Role.ADMIN)
 
 _Row = TypeVar("_Row")
-
-
-def done(message: str, address: str) -> Response:
-    """Commit the change, and show the message on the page at this address."""
-    current_db().commit()
-    flash(message)
-    return redirect(address, 303)
 
 
 @dataclass(frozen=True)

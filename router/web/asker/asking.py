@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flask import flash, g, redirect, render_template, request, url_for
+from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import TooManyRequests
 
@@ -17,6 +17,7 @@ from router.web.access import public
 from router.web.asker.public_pages import help_for_typed, public_blueprint
 from router.web.context import current_db
 from router.web.errors import refuse
+from router.web.finishing import done
 from router.web.language import _
 from router.web.throttling import client_address, throttle
 
@@ -53,6 +54,7 @@ def ask(site: Site, earlier: Question | None = None) -> ResponseReturnValue:
     try:
         submission = question_form.asked(earlier.public_id if earlier else None)
         token = question_form.mark_of(site, submission)
+        link = url_for("track.show", token=token)
         if not tracked(db, token):
             # Someone in danger is not stopped to read, and a follow-up has had its answer.
             if not (help_text or earlier or "suggested" in request.form):
@@ -62,9 +64,8 @@ def ask(site: Site, earlier: Question | None = None) -> ResponseReturnValue:
             # Counted apart, so that others at the same address cannot use up their turn.
             throttle(QUESTIONS, "ask in distress" if help_text else "ask", address)
             submit_tracked(db, site, submission, token)
-            db.commit()
-            flash(_("Your question has been received."))
-        return redirect(url_for("track.show", token=token), 303)
+            return done(_("Your question has been received."), link)
+        return redirect(link, 303)
     except TooManyRequests as error:
         g.refusal = _("Many questions have come from your network. Please send yours in an hour.")
         return page(), 429, {"Retry-After": str(error.retry_after)}

@@ -1,6 +1,6 @@
 """The secret link at which an asker reads the answer and stays in charge of the question."""
 
-from flask import flash, redirect, render_template, request, url_for
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
@@ -16,6 +16,7 @@ from router.web.asker import asking
 from router.web.asker.public_pages import full_address, help_for_typed, public_blueprint
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
 from router.web.throttling import throttle
 
@@ -32,9 +33,7 @@ def _own(token: str) -> Question:
 
 
 def _done(message: str, token: str) -> Response:
-    current_db().commit()
-    flash(message)
-    return redirect(url_for(".show", token=token), 303)
+    return done(message, url_for(".show", token=token))
 
 
 @blueprint.get("")

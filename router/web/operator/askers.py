@@ -13,8 +13,9 @@ from router.web.access import current_user
 from router.web.asker.public_pages import full_address
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _, ngettext
-from router.web.operator.own_site import done, for_operators, own_site
+from router.web.operator.own_site import for_operators, own_site
 
 blueprint = Blueprint("site_askers", __name__, url_prefix="/site/<int:site_id>/askers")
 
@@ -42,7 +43,7 @@ def save(site_id: int) -> Response:
     }
     terms = SiteTerms.model_validate(site).model_copy(update=changes)
     configure_site(current_db(), site, terms, current_user())
-    return done(_("The site's settings are saved."), ".show", site_id=site_id)
+    return done(_("The site's settings are saved."), url_for(".show", site_id=site_id))
 
 
 @blueprint.post("/erase")
@@ -57,4 +58,4 @@ def erase(site_id: int) -> ResponseReturnValue:
         return render_template("operator/erase.html", site=site, asker_id=asker_id, count=count)
     count = erase_asker(db, site, asker_id, current_user())
     message = ngettext("{count} question was erased.", "{count} questions were erased.", count)
-    return done(message, ".show", site_id=site_id)
+    return done(message, url_for(".show", site_id=site_id))

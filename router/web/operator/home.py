@@ -4,17 +4,18 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from router.accounts.models import Role
-from router.questions.access import question_of, sent_by
+from router.questions.access import question_of
 from router.questions.intake import submit
-from router.questions.listing import Filters, search
+from router.questions.site_view import newest_of
 from router.questions.states import Status
 from router.sites.sites import all_sites
 from router.web import question_form
 from router.web.access import current_user
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
-from router.web.operator.own_site import done, for_operators, own_site
+from router.web.operator.own_site import for_operators, own_site
 
 blueprint = Blueprint("site", __name__, url_prefix="/site")
 
@@ -35,10 +36,8 @@ def choose() -> ResponseReturnValue:
 @for_operators
 def home(site_id: int) -> str:
     db, site = current_db(), own_site(site_id)
-    awaiting, latest = (
-        db.scalars(search(db, sent_by(site.id), Filters(status=status)).limit(SHOWN)).all()
-        for status in (Status.NEEDS_CLARIFICATION, None)
-    )
+    awaiting = newest_of(db, site, SHOWN, Status.NEEDS_CLARIFICATION)
+    latest = newest_of(db, site, SHOWN)
     return render_template("operator/home.html", site=site, awaiting=awaiting, latest=latest)
 
 
@@ -60,4 +59,4 @@ def ask(site_id: int) -> ResponseReturnValue:
     key = f"page:{question_form.mark_of(site, submission)}"
     [question] = submit(current_db(), site, [submission], idempotency_key=key, actor=current_user())
     message = _("The question has reached the desk.")
-    return done(message, "site_question.show", site_id=site_id, id=question.public_id)
+    return done(message, url_for("site_question.show", site_id=site_id, id=question.public_id))

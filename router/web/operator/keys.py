@@ -1,6 +1,6 @@
 """A site's API keys."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, url_for
 from werkzeug import Response
 
 from router.sites.keys import issue_key, keys_of, revoke_key
@@ -9,8 +9,9 @@ from router.web.access import current_user
 from router.web.asker.public_pages import full_address
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
-from router.web.operator.own_site import done, for_operators, own_site
+from router.web.operator.own_site import for_operators, own_site
 
 blueprint = Blueprint("site_keys", __name__, url_prefix="/site/<int:site_id>/keys")
 
@@ -42,4 +43,4 @@ def issue(site_id: int) -> str:
 @refused_on(show)
 def revoke(site_id: int) -> Response:
     revoke_key(current_db(), own_site(site_id), forms.number("key"), current_user())
-    return done(_("The key no longer works."), ".show", site_id=site_id)
+    return done(_("The key no longer works."), url_for(".show", site_id=site_id))

@@ -1,8 +1,5 @@
 """The site whose pages are being shown, and who may open them."""
 
-from flask import flash, redirect, url_for
-from werkzeug import Response
-
 from router.accounts.models import Role
 from router.sites.access import site_for
 from router.sites.models import Site
@@ -14,10 +11,3 @@ for_operators = admits(Role.OPERATOR, Role.ADMIN)
 
 def own_site(site_id: int) -> Site:
     return site_for(current_db(), current_user(), site_id)
-
-
-def done(message: str, endpoint: str, **arguments: int | str) -> Response:
-    """Commit, and say so on the page that follows."""
-    current_db().commit()
-    flash(message)
-    return redirect(url_for(endpoint, **arguments), 303)  # type: ignore[arg-type]

@@ -1,6 +1,6 @@
 """One question as its site sees it, and what the site may do to it."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from router.answers.publishing import set_consent
@@ -14,8 +14,9 @@ from router.questions.site_view import steps_of
 from router.web.access import current_user
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _
-from router.web.operator.own_site import done, for_operators, own_site
+from router.web.operator.own_site import for_operators, own_site
 
 blueprint = Blueprint("site_question", __name__, url_prefix="/site/<int:site_id>/questions/<id>")
 
@@ -45,7 +46,7 @@ def show(site_id: int, id: str) -> str:
 def clarify(site_id: int, id: str) -> Response:
     text = request.form.get("text", "")
     clarification.clarify(current_db(), _own(site_id, id), text, current_user())
-    return done(_("The reply has gone to the mufti."), ".show", site_id=site_id, id=id)
+    return done(_("The reply has gone to the mufti."), url_for(".show", site_id=site_id, id=id))
 
 
 @blueprint.post("/urgency")
@@ -55,7 +56,7 @@ def urgency(site_id: int, id: str) -> Response:
     urgent = request.form.get("urgent") == "1"
     set_urgent(current_db(), _own(site_id, id), urgent, current_user())
     message = _("The question is now urgent.") if urgent else _("The question is no longer urgent.")
-    return done(message, ".show", site_id=site_id, id=id)
+    return done(message, url_for(".show", site_id=site_id, id=id))
 
 
 @blueprint.post("/consent")
@@ -63,7 +64,8 @@ def urgency(site_id: int, id: str) -> Response:
 @refused_on(show)
 def consent(site_id: int, id: str) -> Response:
     set_consent(current_db(), _own(site_id, id), request.form.get("consent") == "1", current_user())
-    return done(_("The choice about publication is saved."), ".show", site_id=site_id, id=id)
+    message = _("The choice about publication is saved.")
+    return done(message, url_for(".show", site_id=site_id, id=id))
 
 
 @blueprint.post("/withdraw")
@@ -71,7 +73,7 @@ def consent(site_id: int, id: str) -> Response:
 @refused_on(show)
 def withdraw(site_id: int, id: str) -> Response:
     withdrawal.withdraw(current_db(), _own(site_id, id), current_user())
-    return done(_("The question is withdrawn."), ".show", site_id=site_id, id=id)
+    return done(_("The question is withdrawn."), url_for(".show", site_id=site_id, id=id))
 
 
 @blueprint.post("/erase")
@@ -79,4 +81,4 @@ def withdraw(site_id: int, id: str) -> Response:
 @refused_on(show)
 def erase(site_id: int, id: str) -> Response:
     erasure.erase(current_db(), _own(site_id, id), current_user())
-    return done(_("The question is erased."), ".show", site_id=site_id, id=id)
+    return done(_("The question is erased."), url_for(".show", site_id=site_id, id=id))

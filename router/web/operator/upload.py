@@ -6,7 +6,7 @@ confirmed leaves nothing on the server.
 
 from datetime import timedelta
 
-from flask import Blueprint, Response, flash, render_template, request
+from flask import Blueprint, Response, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 from pydantic import TypeAdapter
@@ -22,8 +22,9 @@ from router.translatable import translatable
 from router.web.access import current_user
 from router.web.context import current_db, current_desk
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _, current_locale, ngettext
-from router.web.operator.own_site import done, for_operators, own_site
+from router.web.operator.own_site import for_operators, own_site
 from router.web.protection import MAX_FORM_BYTES
 
 blueprint = Blueprint("site_upload", __name__, url_prefix="/site/<int:site_id>/upload")
@@ -119,7 +120,7 @@ def confirm(site_id: int) -> ResponseReturnValue:
             "{count} questions have reached the desk.",
             count,
         )
-    return done(message, "site.home", site_id=site_id)
+    return done(message, url_for("site.home", site_id=site_id))
 
 
 def _uploaded() -> Sheet:

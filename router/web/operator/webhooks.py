@@ -1,14 +1,15 @@
 """A site's webhooks, and each one's delivery log."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from router.web import forms
 from router.web.access import current_user
 from router.web.context import current_db
 from router.web.errors import refused_on
+from router.web.finishing import done
 from router.web.language import _, ngettext
-from router.web.operator.own_site import done, for_operators, own_site
+from router.web.operator.own_site import for_operators, own_site
 from router.webhooks import log, webhooks
 from router.webhooks.models import DeliveryState, Webhook
 
@@ -64,7 +65,7 @@ def show(site_id: int, webhook_id: int, new_secret: str | None = None) -> str:
 def test(site_id: int, webhook_id: int) -> Response:
     log.send_test(current_db(), _own(site_id, webhook_id), current_user())
     message = _("A test is on its way. Open this page again in a moment to see how it went.")
-    return done(message, ".show", site_id=site_id, webhook_id=webhook_id)
+    return done(message, url_for(".show", site_id=site_id, webhook_id=webhook_id))
 
 
 @blueprint.post("/<int:webhook_id>/replay")
@@ -79,7 +80,7 @@ def replay(site_id: int, webhook_id: int) -> Response:
     message = ngettext(
         "{count} message will be sent again.", "{count} messages will be sent again.", count
     )
-    return done(message, ".show", site_id=site_id, webhook_id=webhook_id)
+    return done(message, url_for(".show", site_id=site_id, webhook_id=webhook_id))
 
 
 @blueprint.post("/<int:webhook_id>/secret")
@@ -96,4 +97,4 @@ def rotate(site_id: int, webhook_id: int) -> str:
 @for_operators
 def remove(site_id: int, webhook_id: int) -> Response:
     webhooks.remove_webhook(current_db(), _own(site_id, webhook_id), current_user())
-    return done(_("The webhook is removed."), ".index", site_id=site_id)
+    return done(_("The webhook is removed."), url_for(".index", site_id=site_id))

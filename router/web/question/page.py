@@ -1,6 +1,6 @@
 """The page of one question, and where its forms lead."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
@@ -16,6 +16,7 @@ from router.translatable import translatable
 from router.translation import LOCALES, translate
 from router.web.access import current_user, signed_in
 from router.web.context import current_db
+from router.web.finishing import done
 from router.web.question import story
 
 blueprint = Blueprint("question", __name__, url_prefix="/questions/<public_id>")
@@ -72,17 +73,14 @@ def page_of(question: Question) -> str:
 
 def stay(question: Question, news: str) -> Response:
     """Commit, and show the question again if it is still the person's to see."""
-    current_db().commit()
-    flash(news)
     try:
-        return redirect(page_of(find(question.public_id)), 303)
+        address = page_of(find(question.public_id))
     except NotFound:
-        return redirect("/triage" if current_user().holds(Role.TRIAGER) else "/", 303)
+        address = "/triage" if current_user().holds(Role.TRIAGER) else "/"
+    return done(news, address)
 
 
 def go_to_next(news: str) -> Response:
     """Commit, and open the most pressing question left in the mufti's queue."""
-    current_db().commit()
-    flash(news)
     following = first_of(current_db(), queue_of(current_user()))
-    return redirect(page_of(following) if following else "/queue", 303)
+    return done(news, page_of(following) if following else "/queue")

@@ -1,7 +1,7 @@
 """Reads the list's filters from the address."""
 
 import re
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 
 from flask import request
 
@@ -9,9 +9,7 @@ from router.errors import InvalidInput
 from router.questions.browsing import Selection
 from router.questions.listing import Filters
 from router.questions.states import Status
-from router.web import forms
-from router.web.context import current_db
-from router.working_hours import WorkingHours
+from router.web import dates, forms
 
 # Not a status, but every status short of an outcome.
 OPEN = "open"
@@ -53,7 +51,5 @@ def _given(name: str) -> str | None:
 
 
 def _midnight(name: str, days_later: int = 0) -> datetime | None:
-    if day := forms.day(name):
-        midnight = datetime.combine(day + timedelta(days=days_later), time())
-        return WorkingHours.load(current_db()).aware(midnight)
-    return None
+    day = forms.day(name)
+    return dates.midnight(day + timedelta(days=days_later)) if day else None
