@@ -1,6 +1,6 @@
 """The pool of waiting questions: the ways into it, its lanes, and the one way out to a mufti."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -81,7 +81,9 @@ def send_back_to(
 
 
 def needs_changed(db: Session, question: Question, *, keep_topic: bool = True) -> None:
-    """Move a waiting question to the lane of its present needs."""
+    """Move a waiting question to the lane of its present needs, or bring its lapse forward."""
+    if question.lapses_at:
+        question.lapses_at = min(question.lapses_at, lapse_time(db, question, clock.now()))
     if question.lane:
         topic = Needs.from_key(question.lane).topic if keep_topic else None
         question.lane = needs_of(question, topic).key
@@ -132,6 +134,13 @@ def assign(
 def note_activity(db: Session, question: Question, at: datetime | None = None) -> None:
     """Restart the time that an assigned question may lie untouched."""
     if question.status is Status.ASSIGNED:
-        patience = max(Priority(question.priority).patience, Priority.URGENT.patience)
-        hours = RoutingOptions.load(db).inaction_hours * patience
-        question.lapses_at = WorkingHours.load(db).after(at or clock.now(), hours)
+        question.lapses_at = lapse_time(db, question, at or clock.now())
+
+
+def lapse_time(db: Session, question: Question, since: datetime) -> datetime:
+    """When a question in triage goes to the best guess, or an assigned one back to the pool."""
+    options, patience = RoutingOptions.load(db), Priority(question.priority).patience
+    if question.status is Status.TRIAGE:
+        return since + timedelta(minutes=options.triage_minutes * patience)
+    hours = options.inaction_hours * max(patience, Priority.URGENT.patience)
+    return WorkingHours.load(db).after(since, hours)

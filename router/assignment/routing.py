@@ -13,7 +13,7 @@ from router.assignment.candidates import case_of, load_candidates, needs_of
 from router.assignment.models import Mufti
 from router.assignment.options import RoutingOptions
 from router.assignment.policy import Candidate, Case, Lane, Needs, Priority, dispatch, routing_topic
-from router.assignment.pool import LaneHead, assign, lane_heads, put_in_pool
+from router.assignment.pool import LaneHead, assign, lane_heads, lapse_time, put_in_pool
 from router.desk import Desk
 from router.questions.history import held, lock_desk, record
 from router.questions.models import Question
@@ -103,7 +103,7 @@ def _admit(
     if has_own_mufti or needs.priority is Priority.DISTRESS:
         return needs
     record(db, question, EventKind.SENT_TO_TRIAGE, Status.TRIAGE)
-    question.lapses_at = now + timedelta(minutes=options.triage_minutes * needs.priority.patience)
+    question.lapses_at = lapse_time(db, question, now)
     return None
 
 

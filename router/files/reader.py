@@ -75,7 +75,7 @@ def _read(
     try:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         text = io.TextIOWrapper(stream, encoding=codec)
-    except LookupError:
+    except (LookupError, ValueError):
         raise FileError(
             "{name} is not a known encoding. Try utf-8 or cp1256.", name=encoding
         ) from None

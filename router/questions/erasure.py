@@ -48,6 +48,7 @@ def erase(db: Session, question: Question, actor: User | None = None) -> None:
     require(speaks_for_site(actor, whole))
     take_down(db, whole, actor)
     _empty(db, whole, actor, "request")
+    _note_traces(db)
 
 
 def erase_asker(db: Session, site: Site, asker_id: str, actor: User | None = None) -> int:
@@ -65,6 +66,8 @@ def erase_expired(desk: Desk) -> bool:
         batch = held(db, expired) if db.scalar(sa.select(expired.exists())) else ()
         for question in batch:
             _empty(db, question, None, "retention")
+        if batch:
+            _note_traces(db)
     if len(batch) == BATCH:
         return True
     _remove_traces(desk)
@@ -100,6 +103,9 @@ def _empty(db: Session, whole: Question, actor: User | None, cause: str) -> None
     for dropped in (Draft, Consultation, Preparation):
         db.execute(sa.delete(dropped).where(dropped.question_id.in_(ids)))
     QUESTION_WORDS.remove(db, ids)
+
+
+def _note_traces(db: Session) -> None:
     if not is_postgres(db):
         _Traces(remain=True).save(db)
         wake(db, "retention")

@@ -322,3 +322,15 @@ def test_urgency_on_a_repeat_reaches_the_question_that_it_waits_for(db, site):
     make_mufti(db, "fasting", capacity=1)
     run_routing(db)
     assert [each.status for each in (earlier, first, repeat)] == ["waiting", "assigned", "linked"]
+
+
+def test_marking_a_question_urgent_shortens_the_wait_that_it_is_already_in(db, site, later):
+    admin, idle = make_user(db, "admin"), make_mufti(db, "fasting")
+    untouched, unsure = ask(db, site), ask(db, site, UNSURE)
+    colleague = make_mufti(db, "fasting")
+    for question in (untouched, unsure):
+        steering.set_urgent(db, question, True, admin)
+    later(minutes=5)
+    assert (untouched.assignee, unsure.status) == (idle, "waiting")
+    later(hours=2)
+    assert untouched.assignee == colleague

@@ -259,3 +259,8 @@ def test_a_number_that_countries_read_differently_is_refused():
 
 def test_a_table_copied_with_its_markdown_fence_reads_like_a_clean_one():
     assert outcomes("```csv\nquestion\nما حكم السواك؟\n```\n") == [("", "ما حكم السواك؟")]
+
+
+def test_an_encoding_with_a_nul_in_its_name_is_unknown():
+    with pytest.raises(FileError, match="not a known encoding"):
+        rows("question\nx\n", encoding="utf\0")

@@ -193,6 +193,23 @@ def test_erasure_leaves_no_word_in_any_table_index_or_file(desk, db, site, mufti
         assert subprocess.run(["grep", "-q", SECRET, file]).returncode == 1, file.name
 
 
+@pytest.mark.parametrize("desk", ["sqlite"], indirect=True)
+def test_erasure_after_retention_leaves_no_published_word(desk, db, mufti, time_machine):
+    question = ask(db, make_site(db, retention_days=1), may_publish=True)
+    answer(db, question, mufti, "جواب")
+    publish(db, question, mufti, title=SECRET, question_text=SECRET, answer_text=SECRET)
+    db.commit()
+    time_machine.move_to(question.closed_at + timedelta(days=2))
+    erase_expired(desk)
+
+    erase(db, question)
+    db.commit()
+    erase_expired(desk)
+
+    for file in desk.settings.home.glob("desk.sqlite3*"):
+        assert subprocess.run(["grep", "-q", SECRET, file]).returncode == 1, file.name
+
+
 def test_retention_erases_what_closed_long_ago_and_nothing_open(desk, db, mufti, time_machine):
     site = make_site(db, retention_days=30)
     closed, still_open, kept = ask(db, site), ask(db, site), ask(db, make_site(db))
