@@ -16,6 +16,8 @@ from evidence.quran import Verse
 _UNSTABLE = str.maketrans("", "", "اويء")
 _PAUSES = set("\u06d6\u06d7\u06d8\u06da\u06db")
 _TRIES = 3
+# Twice the longest verse; aligning takes time that grows with the square of the length.
+_ENOUGH_WORDS = 260
 
 
 class Place(NamedTuple):
@@ -61,7 +63,7 @@ def locate(library: Library, text: Sequence[str]) -> list[Place | None]:
 
 
 def verses_in(library: Library, text: str) -> list[Verse]:
-    found = {p.verse.index: p.verse for p in locate(library, words(text)) if p}
+    found = {p.verse.index: p.verse for p in locate(library, words(text)[:_ENOUGH_WORDS]) if p}
     return list(found.values())
 
 

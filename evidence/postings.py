@@ -36,7 +36,8 @@ def best(scores: Floats, limit: int) -> list[int]:
         return []
     floor = np.partition(scores, -limit)[-limit] if limit < len(scores) else -np.inf
     high = np.flatnonzero(scores >= floor)
-    return high[np.argsort(-scores[high], kind="stable")][:limit].tolist()  # type: ignore[no-any-return]
+    places: list[int] = high[np.argsort(-scores[high], kind="stable")][:limit].tolist()
+    return places
 
 
 def _by_view(matrix: csr_array, values: Floats, views: Numbers) -> tuple[Numbers, Numbers, Floats]:

@@ -10,10 +10,12 @@ _PREFIXES = {
     for conjunction in ("", "و", "ف")
     for particle in ("", "ال", "بال", "كال", "لل", "ب", "ل", "ك", "س")
 }
+_INFLECTIONS = "ون ين ان ات وا و ت تم تمو تن نا ه ي ا ن يه تين تان"
+_PRONOUNS = "ه ها هم هما هن ك كم كما كن نا ي ني"
 _SUFFIXES = {
     inflection + pronoun
-    for inflection in " ون ين ان ات وا و ت تم تمو تن نا ه ي ا ن يه تين تان".split(" ")  # noqa: SIM905
-    for pronoun in " ه ها هم هما هن ك كم كما كن نا ي ني".split(" ")  # noqa: SIM905
+    for inflection in ("", *_INFLECTIONS.split())
+    for pronoun in ("", *_PRONOUNS.split())
 }
 # A dot is a letter of the root, and an underscore a letter that opens a derived form.
 _PATTERNS = """
@@ -64,7 +66,7 @@ def _readings(word: str) -> dict[str, float]:
                 roots, extra = [letters], 0.5 * (len(stem) > 3) + letters.count(_WEAK)
             else:
                 # The third letter was doubled, or was weak and fell away.
-                first, last = letters
+                first, last = letters[0], letters[1]
                 roots = [letters + last, first + _WEAK + last, letters + _WEAK, _WEAK + letters]
                 extra = 3.5 + (_WEAK in letters)
             for root in roots:

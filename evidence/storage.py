@@ -25,7 +25,7 @@ def save(path: Path, arrays: Arrays) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.stem}-") as aside:
             draft = Path(aside, path.name)
-            save_file({name: np.array(a, order="C") for name, a in arrays.items()}, draft, _FORMAT)
+            save_file({name: np.ascontiguousarray(a) for name, a in arrays.items()}, draft, _FORMAT)
             # safetensors writes for its owner alone, and the web process may be another user.
             draft.chmod(path.parent.stat().st_mode & 0o666)
             with draft.open("rb") as written:

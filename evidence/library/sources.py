@@ -23,6 +23,8 @@ _BOOKS = {
 _HADITH_COLUMNS = ("Hadith_number", "Arabic_Hadith", "Arabic_Matn", "Arabic_Grade")
 _TANZIL_LINE = re.compile(r" *(\d{1,3})\|(\d{1,3})\|(.*)")
 _PASSAGE_LINE = re.compile(r'[" ]*(\d+:\d+(?:-\d+)?)[" ]*(?:[\t,;]|$)')
+# The corpus went through pandas, which wrote 7.0 for 7; a spreadsheet may add 1,234.
+_NUMBER_DRESSING = re.compile(r"[.,]00?$|(?<=^\d)[.,\s](?=\d{3}\b)")
 _TANZIL_FACT = re.compile(r"^#\s*(ID|Name):\s*(.*\S)", re.MULTILINE)
 
 
@@ -137,11 +139,11 @@ def _add(sources: Sources, path: Path) -> bool:
 def _read_hadiths(path: Path) -> Iterator[Hadith]:
     book = path.resolve().parent.name.lower()
     for place, row in read_table(path, _HADITH_COLUMNS):
-        # The corpus went through pandas, which wrote "nan" for nothing and "7.0" for 7.
+        # The corpus writes "nan" for nothing.
         cells = {name: cell.strip() for name, cell in row.items() if cell.strip() != "nan"}
         if not (text := cells.get("arabic_hadith") or cells.get("arabic_matn")):
             continue
-        if not (number := re.sub(r"[.,]0+$", "", cells.get("hadith_number", ""))):
+        if not (number := _NUMBER_DRESSING.sub("", cells.get("hadith_number", ""))):
             raise InvalidSource(f"{place}: the hadith has no number.")
         yield Hadith(
             book=book,
@@ -187,7 +189,8 @@ def _is_the_quran(tafsir: Tafsir) -> bool:
 def _read_passages(path: Path, text: str) -> list[str]:
     """Only the ranges are kept: what is shown is always the built-in text."""
     lines = list(numbered_lines(text))
-    start = next(n for n, (_, line) in enumerate(lines) if _PASSAGE_LINE.match(line))
+    # A title or a header may come first, but a line that opens with a digit is meant as a passage.
+    start = next(n for n, (_, line) in enumerate(lines) if re.match(r'[" ]*\d', line))
     passages = []
     for number, line in lines[start:]:
         if found := _PASSAGE_LINE.match(line):

@@ -84,8 +84,9 @@ class Signals:
         library, nearest = self._library, best(coverage, _FEEDBACK_PASSAGES)
         cosines = library.cosines("passage").against(self._explained(nearest))
         cosines[np.arange(len(nearest)), nearest] = 0
-        likeness: Floats = softmax(20 * coverage[nearest]) @ cosines
-        return likeness / (library.members @ library.crowding[1] / np.diff(self._members.indptr))
+        usual = self._members @ library.crowding[1] / np.diff(self._members.indptr)
+        likeness: Floats = softmax(20 * coverage[nearest]) @ cosines / usual
+        return likeness
 
     def _explained(self, passages: Sequence[int]) -> csr_array:
         library = self._library

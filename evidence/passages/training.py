@@ -28,7 +28,7 @@ def train_passages(library: Library, examples: Sequence[PassageExample], plan: P
     encoder = plan.fetch_encoder()
     signals = Signals(library, examples)
     questions = [example.question for example in examples]
-    lexical = []
+    lexical: list[Floats] = []
     for question in questions:
         plan.progress("Measuring the passages", len(lexical) / len(questions))
         itself = [number for number, other in enumerate(questions) if other == question]
@@ -45,7 +45,7 @@ def train_passages(library: Library, examples: Sequence[PassageExample], plan: P
         arrays["verses"] = verses = verses / (np.linalg.norm(verses, axis=1, keepdims=True) + 1e-9)
         by_encoder = [signals.of_encoder(asked, verses) for asked in encoder.embed(questions)]
         variants["neural"] = np.concatenate([lexical, by_encoder], axis=2)
-    figures = {}
+    figures: dict[str, float] = {}
     for variant, measured in variants.items():
         fitted = _fit(questions, measured, signals.relevant)
         arrays |= nested(variant, fitted.arrays)
@@ -54,7 +54,7 @@ def train_passages(library: Library, examples: Sequence[PassageExample], plan: P
 
 
 def _fit(questions: Sequence[str], signals: Floats, relevant: NDArray[np.bool_]) -> Fitted:
-    answerable = relevant.any(axis=1)
+    answerable = relevant.sum(axis=1) > 0
     # Runs, not a shuffle: question files keep like questions together.
     folds = (np.cumsum(answerable) - 1).clip(0) * _FOLDS // answerable.sum()
     scores = np.empty(relevant.shape, np.float32)

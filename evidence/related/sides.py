@@ -83,7 +83,10 @@ class Sides:
         return self.library.vectors(self.library.vocabulary.count(texts))
 
     def _embedded(self, texts: Sequence[str]) -> Floats | None:
-        return self.encoder.embed(texts) if self.encoder else None
+        if self.encoder is None:
+            return None
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        return self.encoder.embed(list(rows))[[rows[text] for text in texts]]
 
 
 def _normalised(vectors: csr_array) -> csr_array:

@@ -114,7 +114,7 @@ def fit(lessons: Sequence[Lesson], seed: int) -> Weights:
         for number in batch:
             lesson = lessons[number]
             chance = random.random((len(lesson.clues.signals), _HIDDEN), np.float32)
-            kept = (chance > _DROPOUT) / np.float32(1 - _DROPOUT)
+            kept = (chance > _DROPOUT).astype(np.float32) / (1 - _DROPOUT)
             seen = _Pass(weights, lesson.clues, lesson.foreign, kept)
             seen.add_gradient((softmax(seen.scores) - lesson.target) * lesson.weight, gradient)
         rate = _RATE * (1 - (step - 1) / len(batches))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -50,7 +50,7 @@ def train_spans(library: Library, examples: Sequence[SpanExample], plan: Plan) -
 
     committee, scored = _committee(lessons, splits, plan.step("Fitting the lexical scorers"))
     arrays = nested("lexical", committee) | {"memory": packed([memory.questions, memory.marks])}
-    tests = [lessons[number] for held in splits for number in np.flatnonzero(held)]
+    tests = [lesson for held in splits for lesson in compress(lessons, held)]
     figures = {"lexical pRR": _quality(tests, scored)}
     if encoder is None:
         return Fitted(arrays, figures)
@@ -84,14 +84,14 @@ def _committee(
     lessons: Sequence[Lesson], splits: Sequence[NDArray[np.bool_]], progress: "Share"
 ) -> tuple[Arrays, list[Floats]]:
     """Scorers taught everything, and each held-out example's scores by one that was not."""
-    committee = {}
+    committee: dict[str, Floats] = {}
     for seed in range(COMMITTEE):
         progress(seed / (COMMITTEE + 1))
         committee |= nested(str(seed), fit(lessons, seed))
     scores = []
     for held in splits:
-        weights = fit([lessons[number] for number in np.flatnonzero(~held)], 0)
-        scores += [span_scores([weights], lessons[number].clues) for number in np.flatnonzero(held)]
+        weights = fit(list(compress(lessons, ~held)), 0)
+        scores += [span_scores([weights], lesson.clues) for lesson in compress(lessons, held)]
     progress(1)
     return committee, scores
 
@@ -130,15 +130,15 @@ def _readers(
     windows = [windows_for(encoder, question, passage.spellings) for question, passage in cases]
     readers, scores = {}, []
     for number, held in enumerate(splits):
-        reader, taught = SpanReader(encoder), np.flatnonzero(~held)
+        reader = SpanReader(encoder)
         reader.fit(
-            [windows[n] for n in taught],
-            [lessons[n] for n in taught],
+            list(compress(windows, ~held)),
+            list(compress(lessons, ~held)),
             number,
             plan.seconds / len(splits),
             plan.step(f"Fine-tuning reader {number + 1} of {len(splits)}"),
         )
-        scores += reader.scores([windows[n] for n in np.flatnonzero(held)])
+        scores += reader.scores(list(compress(windows, held)))
         readers[str(number)] = reader.array()
     return readers, scores
 

@@ -93,6 +93,15 @@ def test_the_quran_itself_is_not_taken_for_a_tafsir(sources, tmp_path):
     assert list(read_sources([sources, path]).tafsirs) == ["ar.trial"]
 
 
+@pytest.mark.parametrize(
+    ("written", "number"),
+    [("7.0", "7"), ("1,000", "1000"), ("2.257,0", "2257"), ("408-409", "408-409")],
+)
+def test_a_hadiths_number_loses_a_spreadsheets_dressing(tmp_path, written, number):
+    path = sample.write_table(tmp_path / "Muslim/a.csv", [sample.hadith_row(written, "نص")])
+    assert read_sources([path]).hadiths[0].number == number
+
+
 def test_a_table_saved_by_a_spreadsheet_or_gzipped_reads_the_same(tmp_path):
     rows = [sample.hadith_row("7", sample.INTENTIONS)]
     clean = sample.write_table(tmp_path / "Muslim/a.csv", rows)
