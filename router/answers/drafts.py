@@ -40,7 +40,7 @@ def save_draft(db: Session, question: Question, author: User, text: str, revisio
 def restore_as_draft(db: Session, question: Question, reply: Answer) -> None:
     """Give a reply back to its author, after whatever they have written since."""
     since = db.get(Draft, (question.id, reply.author_id))
-    texts = dict.fromkeys(filter(None, (since and since.text, reply.text)))
+    texts = dict.fromkeys(filter(None, (since.text if since else "", reply.text)))
     _keep(db, question, reply.author_id, "\n\n".join(texts))
 
 
