@@ -12,7 +12,7 @@ from router.assignment.models import Mufti
 from router.corpus.store import find_fatwa
 from router.errors import Conflict, InvalidInput
 from router.oversight.alerts import clear_alert
-from router.questions.access import directs, owns, require
+from router.questions.access import directs, owns, require, require_fit_author
 from router.questions.history import hold, optional_note, record
 from router.questions.models import Message, Question
 from router.questions.states import OUTCOMES, EventKind, Status
@@ -57,6 +57,7 @@ def correct(db: Session, question: Question, author: User, text: str, note: str 
     """
     hold(db, question, *OUTCOMES)
     require(owns(author, question) or (author.holds(Role.ADMIN) and author.holds(Role.MUFTI)))
+    require_fit_author(db, author, question)
     if question.repeat_of_id or db.scalar(sa.select(parts_of(question).exists())):
         raise Conflict("Correct the first question, or the part, that this reply was made from.")
     reply = compose(question, author, text, Status.ANSWERED)

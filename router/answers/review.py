@@ -12,7 +12,7 @@ from router.answers.release import copy_of, release_signed
 from router.assignment.pool import send_back_to
 from router.errors import Conflict
 from router.oversight.alerts import clear_alert, raise_alert
-from router.questions.access import reviewable_by
+from router.questions.access import require_fit_author, reviewable_by
 from router.questions.history import hold, record, write_message
 from router.questions.models import MessageKind, Question
 from router.questions.states import EventKind, Status
@@ -35,6 +35,7 @@ def approve(
     """Release the answer that the reviewer read, or their edit of it; the original is kept."""
     reply = _proposal(db, question, answer_id, reviewer)
     if text is not None and text != reply.text:
+        require_fit_author(db, reviewer, question)
         wording.written(text, wording.MAX_ANSWER_LENGTH)
         reply.state = AnswerState.SET_ASIDE
         reply = copy_of(reply, question)

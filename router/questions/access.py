@@ -7,7 +7,7 @@ from router.accounts.models import DESK_ROLES, Role, User
 from router.answers.models import Answer, AnswerState
 from router.assignment.models import Mufti
 from router.assignment.options import RoutingOptions
-from router.errors import Forbidden, NotFound
+from router.errors import Conflict, Forbidden, NotFound
 from router.questions.models import Consultation, Question
 from router.questions.states import Status
 from router.sites.models import Site
@@ -90,6 +90,13 @@ def speaks_for_site(user: User | None, question: Question) -> bool:
     if user is None or user.holds(Role.ADMIN):
         return True
     return user.holds(Role.OPERATOR) and user.site_id == question.site_id
+
+
+def require_fit_author(db: Session, user: User, question: Question) -> None:
+    """Whoever rewords an answer is giving it, so the request for a woman scholar binds them too."""
+    mufti = db.get(Mufti, user.id)
+    if question.woman_scholar and not (mufti and mufti.is_woman):
+        raise Conflict("The asker requested a woman scholar.")
 
 
 def require(allowed: bool) -> None:

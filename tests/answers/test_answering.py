@@ -221,3 +221,17 @@ def test_a_returned_correction_spares_a_newer_draft_and_is_told_each_time(db, si
     assert open_alerts(db) == []
     review.send_back(db, question, proposed.id, reviewer, "راجعه")
     assert [alert.id > first.id for alert in open_alerts(db)] == [True]
+
+
+def test_a_man_may_approve_but_not_reword_an_answer_meant_to_be_a_woman_s(db):
+    woman, man = (
+        make_mufti(db, "fasting", is_woman=True),
+        make_mufti(db, "law", roles=["reviewer", "admin"]),
+    )
+    question = ask(db, make_site(db, needs_review=True), woman_scholar=True)
+    proposed = answering.answer(db, question, woman, "جواب")
+    with pytest.raises(Conflict, match="woman scholar"):
+        review.approve(db, question, proposed.id, man, "غيره")
+    review.approve(db, question, proposed.id, man)
+    with pytest.raises(Conflict, match="woman scholar"):
+        answering.correct(db, question, man, "غيره")
