@@ -11,7 +11,7 @@ demo: .venv/installed
 	$(BIN)/fatwa-router demo
 
 test: $(DEVELOPMENT)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: $(DEVELOPMENT)
 	$(BIN)/ruff check

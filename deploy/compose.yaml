@@ -1,6 +1,6 @@
 # Copy env.example to .env beside this file and fill it in, then:
-#   docker compose up -d                  on CPUs
-#   docker compose --profile gpu up -d    with a GPU worker as well
+#   docker compose up -d                                       on CPUs
+#   docker compose --profile gpu up -d --scale classifier=0    to classify and train on a GPU
 name: fatwa-router
 
 x-desk: &desk
@@ -68,7 +68,11 @@ services:
 
   classifier:
     <<: *worker
-    command: [worker, --queues, "${CPU_QUEUES:-classification,training,evidence}", --concurrency, "2"]
+    command: [worker, --queues, "classification,training", --concurrency, "2"]
+
+  evidence:
+    <<: *worker
+    command: [worker, --queues, evidence, --concurrency, "2"]
 
   gpu-classifier:
     <<: *worker

@@ -45,11 +45,11 @@ def _copy_table(table: sa.Table, source: Session, target: Session) -> None:
     written = sa.table(table.name, *(sa.column(each.name, each.type) for each in read))
     rows = source.execute(sa.select(*read), execution_options={"yield_per": BATCH})
     for batch in rows.mappings().partitions():
-        target.execute(written.insert(), batch)
+        target.execute(written.insert(), list(map(dict, batch)))
 
     for link in links:
         pairs = sa.select(table.c.id.label("row"), link.label("to")).where(link.is_not(None))
-        if linked := source.execute(pairs).mappings().all():
+        if linked := list(map(dict, source.execute(pairs).mappings())):
             update = table.update().where(table.c.id == sa.bindparam("row"))
             target.execute(update.values({link: sa.bindparam("to")}), linked)
 

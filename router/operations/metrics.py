@@ -79,7 +79,8 @@ class _DeskCollector(Collector):
         ).where(Question.parent_id.is_(None))
         rows = self._db.execute(moments.order_by(Question.id.desc()).limit(RECENT)).all()
         for n, stage in enumerate(("classification", "assignment", "answer")):
-            spans = [(row[n + 1] - row[n]).total_seconds() for row in rows if row[n] and row[n + 1]]
+            pairs = (row[n : n + 2] for row in rows)
+            spans = [(end - start).total_seconds() for start, end in pairs if start and end]
             if len(spans) > 1:
                 cuts = statistics.quantiles(spans, n=20, method="inclusive")
                 family.add_metric([stage, "0.5"], cuts[9])

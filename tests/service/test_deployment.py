@@ -19,12 +19,12 @@ from tests.support.servers import is_listening, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 SERVICES = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
+WORKERS = ("router", "classifier", "evidence")
 QUESTION = {"text": "كيف أحسب زكاة المال إذا بلغ النصاب؟"}
 
 
 def command_of(service):
-    """With each ${NAME:-default} at its default."""
-    return [re.sub(r"\$\{\w+:-(.*)\}", r"\1", word) for word in SERVICES[service]["command"]]
+    return SERVICES[service]["command"]
 
 
 def test_the_wheel_alone_serves_pages_and_routes_a_question(tmp_path):
@@ -56,7 +56,7 @@ def test_compose_s_commands_make_a_healthy_desk(tmp_path, postgres, redis):
         desk.environment["FATWA_LOG_FORMAT"] = "json"
         desk.run(*command_of("migrate"))
         client = desk.add_site()
-        for service in ("scheduler", "router", "classifier"):
+        for service in ("scheduler", *WORKERS):
             desk.start(*command_of(service), label=service)
         # Later options win, and these keep the test on loopback.
         desk.start(*command_of("web"), "--host", "127.0.0.1", "--port", desk.port)
@@ -74,9 +74,7 @@ def test_compose_s_commands_make_a_healthy_desk(tmp_path, postgres, redis):
 
 
 def test_compose_has_a_worker_for_every_queue_and_keeps_its_servers_private():
-    assert {q for name in ("router", "classifier") for q in command_of(name)[2].split(",")} == set(
-        QUEUES
-    )
+    assert {q for name in WORKERS for q in command_of(name)[2].split(",")} == set(QUEUES)
     ports = [port for service in SERVICES.values() for port in service.get("ports", ())]
     assert ports == ["127.0.0.1:8000:8000"]
 
