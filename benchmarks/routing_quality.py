@@ -1,6 +1,8 @@
 """Posts labelled questions to a real desk over HTTP, and counts where they go.
 
-python benchmarks/routing_quality.py ROSTER LABELLED... [--corpus FILE]... [--celery]
+python benchmarks/routing_quality.py ROSTER LABELLED... [--backup FILE] [--celery]
+
+With `--backup`, the desk is restored from it first, and so routes with that desk's model.
 """
 
 import argparse
@@ -65,15 +67,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roster", type=Path)
     parser.add_argument("labelled", type=Path, nargs="+", help="JSON Lines: question, topics")
-    parser.add_argument("--corpus", type=Path, action="append", help="train on this first")
-    parser.add_argument("--encoder", default="none")
+    parser.add_argument("--backup", type=Path)
     parser.add_argument("--celery", action="store_true", help="use Postgres, Redis and Celery")
     arguments = parser.parse_args()
     with fresh_installation(arguments.celery) as desk:
+        if arguments.backup:
+            desk.run("restore", arguments.backup.resolve())
         desk.run("mufti", "import", arguments.roster.resolve())
-        if arguments.corpus:
-            desk.run("corpus", "import", *(path.resolve() for path in arguments.corpus))
-            desk.run("train", "--encoder", arguments.encoder)
         covered = {
             mufti["name"]: set(Skills.of(mufti["specialities"], (), default_taxonomy()).strengths)
             for mufti in map(json.loads, desk.run("mufti", "list").stdout.splitlines())
