@@ -63,7 +63,7 @@ def usual_rate(questions: list[dict]) -> float:
             return rate(len(some), send, service.engine, "usual WHERE mufti IS NULL")
 
         timed(questions[-60:])
-        return timed(questions[:: max(len(questions) // 400, 1)])
+        return timed(questions[:: max(len(questions) // 300, 1)])
 
 
 def main() -> None:

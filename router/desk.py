@@ -1,6 +1,5 @@
 """A running desk's settings, database and way of waking jobs, handed to every entry point."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session, sessionmaker
 
 import router.tables  # noqa: F401  (foreign keys resolve only once every table is known)
+from router.cores import unshared_environment
 from router.database import create_engine
 from router.jobs.waking import BrokerWaker, FolderWaker, send_after_commit
 from router.schema import ensure_current
@@ -46,7 +46,8 @@ class Desk:
 
     def child_environment(self) -> dict[str, str]:
         """This process's variables, with this desk's settings in place of any it inherited."""
-        others = {k: v for k, v in os.environ.items() if not k.upper().startswith("FATWA_")}
+        inherited = unshared_environment()
+        others = {k: v for k, v in inherited.items() if not k.upper().startswith("FATWA_")}
         return others | self.settings.environment()
 
     def close(self) -> None:

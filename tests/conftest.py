@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from contextlib import closing
 from pathlib import Path
 
@@ -28,6 +29,10 @@ for name in [name for name in os.environ if name.startswith("FATWA_")]:
     del os.environ[name]
 # Nor fetch a model.
 os.environ["FATWA_RERANKER"] = "none"
+
+# A run started in the background ignores Ctrl-C, and so would the commands that tests interrupt.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
@@ -80,6 +85,8 @@ def postgres_desk(postgres, blank_database, tmp_path):
     url = postgres.create_database(template=blank_database)
     with closing(Desk(Settings(home=tmp_path / "postgres-home", database_url=url))) as desk:
         yield desk
+    # Now, while it is still in memory: hundreds of them take minutes to delete from a disk.
+    postgres.drop_database(url)
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -6,6 +6,7 @@ import os
 import click
 
 from router.cli.context import open_desk, read_settings
+from router.cores import share_cores
 from router.jobs.catalogue import QUEUES
 from router.jobs.embedded import run_jobs
 
@@ -33,6 +34,7 @@ def worker(queues: str, concurrency: int) -> None:
     """Run a Celery worker."""
     from router.jobs.celery_app import create_worker
 
+    share_cores(concurrency)
     settings = read_settings()
     app = create_worker(settings)
     with open_desk(settings):
@@ -65,5 +67,6 @@ def scheduler() -> None:
 @click.command()
 def jobs() -> None:
     """Run every job in this process until standard input closes."""
+    share_cores(2)  # With the web process.
     with open_desk() as desk:
         run_jobs(desk)

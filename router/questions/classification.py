@@ -94,7 +94,8 @@ def _claim(desk: Desk, lease: str) -> tuple[list[sa.Row[int, str, int]], Taxonom
             .values(lease=lease, leased_until=now + LEASE, attempts=Question.attempts + 1)
             .returning(Question.id, Question.text, Question.attempts)
         )
-        if len(ids) < len(rows):
+        # More is waiting, and another worker can start on it meanwhile.
+        if len(ids) < len(rows) or len(rows) == BATCH:
             wake(db, "classify")
         return list(db.execute(claim, execution_options={"synchronize_session": False})), taxonomy
 

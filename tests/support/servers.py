@@ -83,11 +83,17 @@ class Postgres:
     def create_database(self, template="template0"):
         """The URL of a new database."""
         name = f"desk_{uuid.uuid4().hex}"
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return self.url(name)
+
+    def drop_database(self, url):
+        self._execute(f"DROP DATABASE {sa.make_url(url).database} WITH (FORCE)")
+
+    def _execute(self, statement):
         url = sa.make_url(self.url("postgres")).set(drivername="postgresql+psycopg2")
         engine = sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
         with engine.connect() as connection:
-            connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {template}")
-        return self.url(name)
+            connection.exec_driver_sql(statement)
 
 
 class Redis:
