@@ -51,9 +51,9 @@ def test_without_scripts_a_source_is_one_button_from_the_draft(
     assert "No worker" in words(client.get(address))
     run_evidence_jobs(desk)
     page = client.get(address)
-    assert "الشيخ عبد الكريم archive 4512 Hanbali" in words(page)
+    assert "لجنة الفتوى archive 4512 Hanbali" in words(page)
     submit(client, page, "Add to the draft")
-    assert f"«{FATWAS[0].answer}»\n— الشيخ عبد الكريم" in draft_of(db, question, mufti).text
+    assert f"«{FATWAS[0].answer}»\n— لجنة الفتوى" in draft_of(db, question, mufti).text
 
 
 def test_a_verse_is_looked_up_by_name_even_with_no_worker(client_for, mufti, question):
